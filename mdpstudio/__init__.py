@@ -1,0 +1,35 @@
+"""Draw, check, solve and project Markov decision processes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mdpstudio.errors import FileError, InputError, ModelError, StudioError
+
+if TYPE_CHECKING:
+    from mdpstudio.api import Process, Solution, from_arrays, load, render, save, show, solve
+
+__all__ = [
+    "FileError",
+    "InputError",
+    "ModelError",
+    "Process",
+    "Solution",
+    "StudioError",
+    "from_arrays",
+    "load",
+    "render",
+    "save",
+    "show",
+    "solve",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that commands which need no numpy do not wait for it.
+    if name in __all__:
+        return getattr(import_module("mdpstudio.api"), name)
+    raise AttributeError(f"module 'mdpstudio' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

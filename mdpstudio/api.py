@@ -1,0 +1,129 @@
+"""The functions that Python programs call."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from mdpstudio.formats.registry import open_file, save_file
+from mdpstudio.model.arrays import model_from_arrays
+from mdpstudio.model.compiling import compile_model
+from mdpstudio.model.decompiling import to_document
+from mdpstudio.model.document import DEFAULT_DISCOUNT, Document
+from mdpstudio.model.model import Model
+from mdpstudio.model.names import clean_text
+from mdpstudio.model.problems import Problem
+from mdpstudio.model.validation import Checked, check, read_discount
+from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution
+from mdpstudio.solvers.solving import solve_model
+
+__all__ = ["Process", "Solution", "from_arrays", "load", "render", "save", "show", "solve"]
+
+Discount = float | str | Fraction
+
+
+class Process:
+    """A chain, reward process or decision process. It may have errors, and can still be saved."""
+
+    def __init__(self, source: Document | Model, notices: tuple[str, ...] = ()) -> None:
+        self._source = source
+        self.notices = notices  # What was assumed in reading it.
+
+    def __repr__(self) -> str:
+        return f"<Process with {len(self.states)} states>"
+
+    @cached_property
+    def states(self) -> tuple[str, ...]:
+        if isinstance(self._source, Model):
+            return self._source.states
+        return tuple(state.name for state in self._source.states.values())
+
+    @property
+    def discount(self) -> float:
+        return float(read_discount(str(self._source.discount)))
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return () if isinstance(self._source, Model) else self._checked.problems
+
+    @cached_property
+    def document(self) -> Document:
+        return to_document(self._source) if isinstance(self._source, Model) else self._source
+
+    def with_discount(self, discount: Discount | None) -> "Process":
+        if discount is None:
+            return self
+        text = clean_text(str(discount))
+        gamma = read_discount(text)
+        if isinstance(self._source, Model):
+            return Process(replace(self._source, discount=gamma), self.notices)
+        changed = Process(structs.replace(self._source, discount=text), self.notices)
+        changed._checked = self._checked.updated(changed.document)
+        return changed
+
+    @cached_property
+    def _checked(self) -> Checked:
+        return check(self.document)
+
+    @cached_property
+    def _model(self) -> Model:
+        model = self._source if isinstance(self._source, Model) else compile_model(self._checked)
+        return replace(model, notices=(*self.notices, *model.notices))
+
+
+def load(path: str | PathLike[str]) -> Process:
+    """Read a .mdp file, a table, or an example such as "example:student-mdp"."""
+    opened = open_file(path)
+    return Process(opened.document, opened.notices)
+
+
+def save(model: Process, path: str | PathLike[str], *, to: str | None = None) -> None:
+    """Write a model, in the format that the extension or `to` names."""
+    save_file(model.document, Path(path), to)
+
+
+def from_arrays(
+    P: Any,
+    R: Any,
+    discount: Discount = DEFAULT_DISCOUNT,
+    *,
+    states: Sequence[str] | None = None,
+    actions: Sequence[str] | None = None,
+) -> Process:
+    """P is (A, S, S) or a list of sparse matrices. R is (S,), (S, A) or shaped like P."""
+    return Process(model_from_arrays(P, R, read_discount(str(discount)), states, actions))
+
+
+def solve(
+    model: Process,
+    *,
+    discount: Discount | None = None,
+    tolerance: float = DEFAULT_TOLERANCE,
+    method: str | None = None,
+    policy: str | None = None,
+    sweeps: int | None = None,
+) -> Solution:
+    """The optimal values, or a policy's, or those after some sweeps. Raises ModelError."""
+    return solve_model(model.with_discount(discount)._model, tolerance, method, policy, sweeps)
+
+
+def render(
+    model: Process, path: str | PathLike[str], *, values: bool = False, **options: Any
+) -> None:
+    """Draw a model as .svg, .pdf or .png. With `values` or any option of `solve`, solved."""
+    from mdpstudio.ui.headless import render_document
+
+    solution = solve(model, **options) if values or options else None
+    render_document(model.document, solution, Path(path), options.get("sweeps"))
+
+
+def show(model: Process) -> None:
+    """Open a copy of a model in the editor. Returns when its window closes."""
+    from mdpstudio.ui.application import run_editor
+
+    run_editor(model.document)

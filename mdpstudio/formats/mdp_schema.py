@@ -1,0 +1,78 @@
+"""The records of a .mdp file. `python -m mdpstudio.formats.mdp_schema` prints its JSON Schema."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from mdpstudio.model.document import DEFAULT_DISCOUNT, Objective
+
+FORMAT = "mdpstudio"
+VERSION = 1
+FARTHEST = 1e7
+
+Number = str | int | float
+Coordinate = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]
+Point = tuple[Coordinate, Coordinate]
+
+
+# An unknown field is refused: skipping a misspelt "probability" would change the model.
+class _Record(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class StateRecord(_Record):
+    """A state. `start` is true, or the probability of starting here."""
+
+    name: str
+    position: Point | None = None
+    reward: Number = ""
+    terminal: bool = False
+    start: bool | Number = False
+    label: Point | None = None
+
+
+class ActionRecord(_Record):
+    """An action's own reward and placement. An action that has neither needs no record."""
+
+    state: str
+    name: str = ""
+    reward: Number = ""
+    dot: Point | None = None
+    bend: Point | None = None
+    label: Point | None = None
+
+
+class ArrowRecord(_Record, kw_only=True):
+    """One outcome of an action. Blank probabilities share what is left of their row."""
+
+    state: str
+    action: str = ""
+    next_state: str
+    probability: Number = ""
+    reward: Number = ""
+    bend: Point | None = None
+    label: Point | None = None
+
+
+class MdpFile(_Record, kw_only=True):
+    """A Markov chain, reward process or decision process, as saved by MDP Studio."""
+
+    format: Literal["mdpstudio"]
+    version: Literal[1]
+    title: str = ""
+    discount: Number = DEFAULT_DISCOUNT
+    objective: Objective = "maximise"
+    states: list[StateRecord]
+    actions: tuple[ActionRecord, ...] = ()
+    arrows: tuple[ArrowRecord, ...] = ()
+
+
+def json_schema() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    encoded = msgspec.json.encode(schema | msgspec.json.schema(MdpFile))
+    return msgspec.json.format(encoded).decode()
+
+
+if __name__ == "__main__":
+    print(json_schema())

@@ -1,0 +1,1 @@
+"""What the user drew, what it means, and whether it is valid."""

@@ -1,0 +1,85 @@
+"""The Document: what the user drew, immutable, with every number kept as it was typed.
+
+Points are complex numbers, x + yj, with y pointing down. A placement of None means "automatic".
+"""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct, field
+
+from mdpstudio.model.slots import Slots
+
+StateId = int
+Objective = Literal["maximise", "minimise"]
+
+DEFAULT_DISCOUNT = "0.9"
+
+
+class Arrow(Struct, frozen=True, gc=False):
+    target: StateId
+    probability: str = ""
+    reward: str = ""
+    # Where the middle is: as a multiple of the chord from the chord's own middle, so that the
+    # shape survives a move; for a loop, which has no chord, as an offset from its state.
+    bend: complex | None = None
+    label: complex | None = None  # From the arrow's middle.
+
+
+class Action(Struct, frozen=True, gc=False):
+    """One row of the transition matrix. The name is empty in a chain or a reward process."""
+
+    name: str
+    arrows: tuple[Arrow, ...]
+    reward: str = ""
+    dot: complex | None = None  # From the state.
+    bend: complex | None = None  # Of the line from the state to the dot.
+    label: complex | None = None  # From the dot.
+
+    @property
+    def has_dot(self) -> bool:
+        return bool(self.name) and len(self.arrows) > 1
+
+
+class State(Struct, frozen=True, gc=False):
+    name: str
+    position: complex | None = None
+    reward: str = ""
+    terminal: bool = False
+    start: str | None = None  # The probability of starting here; blank shares what is left.
+    actions: tuple[Action, ...] = ()
+    label: complex | None = None  # Of the reward, from the state.
+
+
+class Ref(NamedTuple):
+    """A state, one of its actions, or one arrow of that action; -1 where it goes no deeper."""
+
+    state: StateId
+    action: int = -1
+    arrow: int = -1
+
+    @property
+    def is_state(self) -> bool:
+        return self.action < 0
+
+    @property
+    def is_arrow(self) -> bool:
+        return self.arrow >= 0
+
+
+class Document(Struct, frozen=True):
+    states: Slots[State] = field(default_factory=Slots)
+    discount: str = DEFAULT_DISCOUNT
+    objective: Objective = "maximise"
+    title: str = ""
+
+    def action(self, ref: Ref) -> Action:
+        return self.states[ref.state].actions[ref.action]
+
+    def arrow(self, ref: Ref) -> Arrow:
+        return self.action(ref).arrows[ref.arrow]
+
+    def holds(self, ref: Ref) -> bool:
+        state = self.states.get(ref.state)
+        if state is None or ref.action >= len(state.actions):
+            return False
+        return ref.is_state or ref.arrow < len(state.actions[ref.action].arrows)

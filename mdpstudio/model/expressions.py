@@ -1,0 +1,63 @@
+"""Typed numbers such as 0.2, 1/3, 20% or 1-0.3, read as exact fractions."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import lru_cache
+
+from mdpstudio.errors import InputError
+from mdpstudio.i18n import _
+from mdpstudio.model.literals import LARGEST_EXPONENT, NUMBER, in_range, literal
+
+LONGEST_EXPRESSION = 400
+
+_PLAIN = re.compile(rf"([+-]?{NUMBER})(?:/([0-9]+))?")
+_SIGNS = str.maketrans("−–—‐×·⋅÷⁄∕", "----***///")
+_SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻]+")
+_VULGAR_FRACTION = re.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
+_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
+
+
+@lru_cache(maxsize=65536)
+def evaluate(text: str) -> Fraction:
+    """The exact value of an expression. Raises InputError, with the reason, if it has none."""
+    if len(text) > LONGEST_EXPRESSION:
+        message = _("A number can have at most {n} characters.")
+        raise InputError(message.format(n=LONGEST_EXPRESSION))
+    try:
+        if plain := _PLAIN.fullmatch(text):
+            value = literal(plain[1])
+            return in_range(value / int(plain[2])) if plain[2] else value
+        # Imported late: most models hold plain numbers only, and the parser is slow to load.
+        from mdpstudio.model.grammar import calculate
+
+        return calculate(_normalised(text))
+    except ZeroDivisionError:
+        raise InputError(_('"{text}" divides by zero.').format(text=text)) from None
+    except OverflowError:
+        message = _('"{text}" is out of range: use sizes from 1e-{n} to 1e{n}.')
+        raise InputError(message.format(text=text, n=LARGEST_EXPONENT)) from None
+
+
+def is_number(text: str) -> bool:
+    try:
+        evaluate(text)
+    except InputError:
+        return False
+    return True
+
+
+def _normalised(text: str) -> str:
+    if grouped := _THOUSANDS.search(text):
+        message = _('"{text}" could mean {whole} or {decimal}. Write it without the comma.')
+        digits = grouped[0]
+        raise InputError(
+            message.format(
+                text=text, whole=digits.replace(",", ""), decimal=digits.replace(",", ".")
+            )
+        )
+    # NFKC alone would turn 2² into 22 and 1½ into 11/2.
+    text = _SUPERSCRIPTS.sub(r"^(\g<0>)", text)
+    text = _VULGAR_FRACTION.sub(lambda m: f"({m[1] or 0}+{m[2]})", text)
+    text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    return re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)

@@ -1,0 +1,50 @@
+"""Numbers written out for people."""
+
+import math
+from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+
+MINUS = "−"
+_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+def exact_text(value: Fraction) -> str:
+    """Text that evaluates to exactly this value: a decimal if a short one does, else a ratio."""
+    if 10**12 % value.denominator:
+        return str(value)
+    return f"{_WIDE.divide(Decimal(value.numerator), Decimal(value.denominator)):f}"
+
+
+def short_text(value: Fraction) -> str:
+    """The exact value if it is easy to read, else a rounded one."""
+    text = exact_text(value)
+    return typeset(text) if len(text) <= (7 if "/" in text else 14) else rounded(float(value), 6)
+
+
+def rounded(value: float, places: int = 2) -> str:
+    """Round as people do, halves away from zero. What is not zero is never written as 0."""
+    if math.isinf(value):
+        return "+∞" if value > 0 else MINUS + "∞"
+    if value == 0:
+        return "0"
+    # Fourteen digits drop float noise, which would otherwise decide how 2.675 rounds.
+    number = Decimal(f"{value:.13e}")
+    size = number.adjusted()
+    if size < -max(4, places) or size >= places + 6:
+        digits = number.scaleb(-size).quantize(Decimal(10) ** -places, context=_WIDE)
+        number = digits.scaleb(size).normalize()
+        return typeset(f"{number:e}".replace("e+", "e"))
+    step = Decimal(10) ** -max(places, 1 - size if size < 0 else 0)
+    return typeset(f"{number.quantize(step, context=_WIDE).normalize():f}")
+
+
+def bound_text(bound: float) -> str:
+    """An error bound to two digits, rounded up so that it still holds."""
+    if math.isinf(bound):
+        return "∞"
+    number = Context(prec=2, rounding="ROUND_UP").create_decimal(repr(float(bound)))
+    return rounded(float(number), 2)
+
+
+def typeset(text: str) -> str:
+    return text.replace("-", MINUS)

@@ -1,0 +1,146 @@
+"""One state's rows in exact numbers, or the problems that stand in their way."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from msgspec import Struct
+
+from mdpstudio.errors import InputError
+from mdpstudio.i18n import _
+from mdpstudio.model.distributions import exact_sum, read_distribution
+from mdpstudio.model.document import Action, Ref, State, StateId
+from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.problems import Kind, Problem
+
+_ZERO = Fraction(0)
+
+
+class ExactRow(Struct, frozen=True, gc=False):
+    """The arrows of one (state, action) that have a chance of being taken."""
+
+    probabilities: tuple[Fraction, ...]
+    rewards: tuple[Fraction, ...]  # Of the whole step: the state's + the action's + the arrow's.
+    r: Fraction  # The expected reward.
+
+    @staticmethod
+    def of(probabilities: tuple[Fraction, ...], rewards: tuple[Fraction, ...]) -> "ExactRow":
+        if rewards.count(rewards[0]) == len(rewards):
+            return ExactRow(probabilities, rewards, rewards[0])
+        terms = [p * reward for p, reward in zip(probabilities, rewards, strict=True) if reward]
+        return ExactRow(probabilities, rewards, exact_sum(terms))
+
+
+class Row(Struct, frozen=True, gc=False):
+    action: str
+    targets: tuple[StateId, ...]
+    exact: ExactRow
+    # The same numbers as floats, made once here so that compiling only concatenates.
+    probabilities: tuple[float, ...]
+    rewards: tuple[float, ...]
+    r: float
+
+
+class StateReport(Struct, frozen=True, gc=False):
+    rows: tuple[Row, ...]  # One for each action, unless there is an error.
+    successors: frozenset[StateId]
+    problems: tuple[Problem, ...]
+
+
+def check_state(key: StateId, state: State) -> StateReport:
+    problems = _reward_problems(state.reward, state, Ref(key))
+    # A terminal state pays its reward and stays, whatever arrows were drawn from it.
+    actions = () if state.terminal else state.actions
+    if state.terminal and not problems:
+        return StateReport((_row("", [key], ("",), state.reward, "", ("",)),), frozenset(), ())
+    if not actions and not state.terminal:
+        message = _('"{state}" has no way out. Draw an arrow from it, or mark it as terminal.')
+        problems += [
+            Problem(Kind.DEAD_END, message.format(state=state.name), _("no way out"), Ref(key))
+        ]
+
+    rows: list[Row] = []
+    successors: set[StateId] = set()
+    for index, action in enumerate(actions):
+        texts = tuple([arrow.probability for arrow in action.arrows])
+        targets = [arrow.target for arrow in action.arrows]
+        rewards = tuple([arrow.reward for arrow in action.arrows])
+        row: Row | None
+        try:
+            row = _row(action.name, targets, texts, state.reward, action.reward, rewards)
+        except InputError:
+            row = None
+            successors.update(targets)
+        else:
+            rows.append(row)
+            successors.update(row.targets)
+        if row is None or read_distribution(texts).faults or not action.name:
+            problems += _action_problems(state, action, Ref(key, index), texts)
+    return StateReport(tuple(rows), frozenset(successors), tuple(problems))
+
+
+def _row(
+    name: str,
+    targets: list[StateId],
+    probabilities: tuple[str, ...],
+    state_reward: str,
+    action_reward: str,
+    rewards: tuple[str, ...],
+) -> Row:
+    taken, exact, *floats = _numbers(probabilities, state_reward, action_reward, rewards)
+    kept = targets if len(taken) == len(targets) else [targets[i] for i in taken]
+    return Row(name, tuple(kept), exact, floats[0], floats[1], float(exact.r))
+
+
+@lru_cache(maxsize=4096)
+def _numbers(
+    texts: tuple[str, ...], state_reward: str, action_reward: str, arrow_rewards: tuple[str, ...]
+) -> tuple[list[int], ExactRow, tuple[float, ...], tuple[float, ...]]:
+    """Cached apart from the targets, since the rows of a regular model repeat their numbers."""
+    probabilities = read_distribution(texts).probabilities
+    if probabilities is None:
+        raise InputError
+    rewards = [reward_of(text) for text in arrow_rewards]
+    if state_reward or action_reward:
+        base = reward_of(state_reward) + reward_of(action_reward)
+        rewards = [base + reward if reward else base for reward in rewards]
+    taken = [i for i, p in enumerate(probabilities) if p]
+    exact = ExactRow.of(tuple(probabilities[i] for i in taken), tuple(rewards[i] for i in taken))
+    return taken, exact, tuple(map(float, exact.probabilities)), tuple(map(float, exact.rewards))
+
+
+def reward_of(text: str) -> Fraction:
+    return evaluate(text) if text else _ZERO
+
+
+def _action_problems(
+    state: State, action: Action, ref: Ref, texts: tuple[str, ...]
+) -> list[Problem]:
+    problems = _reward_problems(action.reward, state, ref)
+    for index, arrow in enumerate(action.arrows):
+        problems += _reward_problems(arrow.reward, state, Ref(ref.state, ref.action, index))
+    if not action.name and len(state.actions) > 1:
+        message = _('"{state}" has arrows with and without an action. Name them all, or none.')
+        where = ref._replace(arrow=0)
+        problems += [
+            Problem(Kind.MIXED, message.format(state=state.name), _("needs an action"), where)
+        ]
+    for fault in read_distribution(texts).faults:
+        mark = fault.mark if fault.entry >= 0 else f"{action.name or state.name} {fault.mark}"
+        message = f"{_place(state, ref)}: {fault.reason}"
+        problems += [Problem(fault.kind, message, mark, ref._replace(arrow=fault.entry))]
+    return problems
+
+
+def _reward_problems(text: str, state: State, ref: Ref) -> list[Problem]:
+    try:
+        reward_of(text)
+    except InputError as error:
+        message = _("{place}, reward: {reason}").format(place=_place(state, ref), reason=error)
+        return [Problem(Kind.EXPRESSION, message, _("reward is not a number"), ref)]
+    return []
+
+
+def _place(state: State, ref: Ref) -> str:
+    action = "" if ref.is_state else state.actions[ref.action].name
+    template = _('"{action}" from "{state}"') if action else _('"{state}"')
+    return template.format(action=action, state=state.name)

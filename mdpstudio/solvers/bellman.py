@@ -1,0 +1,155 @@
+"""The Bellman operators, written once for floats and for exact fractions."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdpstudio.model.model import Bools, Floats, Ints, Model, offsets, owners
+
+Numbers = NDArray[Any]  # Floats, or Fractions in an object array.
+
+EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Bellman:
+    """A model's rows, always to be maximised: costs are negated on the way in."""
+
+    first_row: Ints
+    first_arrow: Ints
+    target: Ints
+    p: Numbers
+    r: Numbers
+    r_size: Floats  # Sum of p |reward|, which limits the rounding error in r.
+    ends: Bools  # The rows of terminal states.
+    discount: Fraction
+
+    @staticmethod
+    def of(model: Model, exact: bool = False) -> "Bellman":
+        p: Numbers = model.probability
+        r: Numbers = model.r
+        if exact:
+            rows = [model.exact_row(row) for row in range(len(r))]
+            p = np.array([p for row in rows for p in row.probabilities], object)
+            r = np.array([row.r for row in rows], object)
+        return Bellman(
+            model.first_row,
+            model.first_arrow,
+            model.target,
+            p,
+            -r if model.minimise else r,
+            np.add.reduceat(model.probability * np.abs(model.reward), model.first_arrow[:-1]),
+            model.terminal[model.owner],
+            model.discount,
+        )
+
+    @property
+    def exact(self) -> bool:
+        return bool(self.p.dtype == object)
+
+    @property
+    def n_states(self) -> int:
+        return len(self.first_row) - 1
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The state of each row."""
+        return owners(self.first_row)
+
+    @cached_property
+    def row_of(self) -> Ints:
+        """The row of each arrow."""
+        return owners(self.first_arrow)
+
+    @cached_property
+    def source(self) -> Ints:
+        """The state that each arrow leaves."""
+        return self.owner[self.row_of]
+
+    @cached_property
+    def gamma(self) -> Numbers:
+        """The discount of each row: 0 after a terminal state."""
+        return np.where(self.ends, self.filled(0, 1), self.filled(self.discount, 1))
+
+    @cached_property
+    def leak(self) -> Numbers:
+        """1 - gamma, subtracted exactly, so that it is accurate for discounts near 1."""
+        return np.where(self.ends, self.filled(1, 1), self.filled(1 - self.discount, 1))
+
+    def filled(self, value: Fraction | int, count: int) -> Numbers:
+        return np.full(count, Fraction(value), self.p.dtype)
+
+    def expected(self, per_arrow: Numbers) -> Numbers:
+        return np.add.reduceat(self.p * per_arrow, self.first_arrow[:-1])
+
+    def ahead(self, v: Numbers) -> Numbers:
+        """gamma * sum_s' p(s' | s, a) v(s'), for each row."""
+        discounted: Numbers = self.gamma * self.expected(v[self.target])
+        return discounted
+
+    def q(self, v: Numbers) -> Numbers:
+        q: Numbers = self.r + self.ahead(v)
+        return q
+
+    def drift(self, v: Numbers) -> Numbers:
+        """ahead(v) - v(s), summed over differences so that a chance of 1e-17 is not lost."""
+        change = self.expected(v[self.target] - v[self.source])
+        drift: Numbers = self.gamma * change - self.leak * v[self.owner]
+        return drift
+
+    def rounding(self, v: Floats, with_reward: bool = True) -> Floats:
+        """A bound on the float error of r + drift(v), the rounding of p and r included."""
+        change = self.expected(np.abs(v[self.target] - v[self.source]))
+        size = change + self.leak * np.abs(v[self.owner]) + with_reward * self.r_size
+        bound: Floats = (np.diff(self.first_arrow) + 4) * EPSILON * size
+        return bound
+
+    def best(self, q: Numbers) -> Numbers:
+        """max_a q(s, a). Only rows that exist take part, so a missing action is not worth 0."""
+        return np.maximum.reduceat(q, self.first_row[:-1])
+
+    def greedy(self, q: Numbers) -> Ints:
+        return self.first_of(q == self.best(q)[self.owner])
+
+    def first_of(self, rows: Bools) -> Ints:
+        """Each state's first row among these."""
+        numbered = np.where(rows, np.arange(len(rows)), len(rows))
+        return np.minimum.reduceat(numbered, self.first_row[:-1])
+
+    def any_arrow(self, per_arrow: Bools) -> Bools:
+        return np.logical_or.reduceat(per_arrow, self.first_arrow[:-1])
+
+    def only(self, rows: Ints) -> "Bellman":
+        """Keep these rows, which must ascend and leave each state at least one."""
+        sizes = np.diff(self.first_arrow)[rows]
+        first_arrow = offsets(sizes)
+        shift = np.repeat(self.first_arrow[rows] - first_arrow[:-1], sizes)
+        arrows = np.arange(first_arrow[-1]) + shift
+        return replace(
+            self,
+            first_row=offsets(np.bincount(self.owner[rows], minlength=self.n_states)),
+            first_arrow=first_arrow,
+            target=self.target[arrows],
+            p=self.p[arrows],
+            r=self.r[rows],
+            r_size=self.r_size[rows],
+            ends=self.ends[rows],
+        )
+
+    def uniform(self) -> "Bellman":
+        """The reward process that the uniform random policy induces."""
+        counts = np.diff(self.first_row).astype(self.p.dtype)
+        starts = self.first_row[:-1]
+        return replace(
+            self,
+            first_row=np.arange(self.n_states + 1),
+            first_arrow=self.first_arrow[self.first_row],
+            p=self.p / counts[self.source],
+            r=np.add.reduceat(self.r, starts) / counts,
+            r_size=np.add.reduceat(self.r_size, starts) / np.diff(self.first_row),
+            ends=self.ends[starts],
+        )

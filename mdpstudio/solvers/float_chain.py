@@ -1,0 +1,111 @@
+"""A chain solved in floats, by whichever linear solver suits its size and shape."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mdpstudio.model.model import Floats, Ints
+from mdpstudio.solvers.bellman import Bellman, Numbers
+from mdpstudio.solvers.chains import Chain
+from mdpstudio.solvers.graphs import strong_components
+
+DENSE_STATES = 200  # Up to here numpy is enough, which saves importing scipy.
+_KRYLOV_STATES = 500
+_KRYLOV_STEPS = 120
+
+
+class Singular(ArithmeticError):
+    """Double precision cannot tell this system from one that has no solution."""
+
+
+@dataclass
+class Experience:
+    """What one policy's solve teaches the next.
+
+    On models that mix fast, LU factors fill in but Krylov steps converge at once; on grids and
+    corridors it is the other way round.
+    """
+
+    krylov_works: bool = True
+
+
+class FloatChain(Chain):
+    def __init__(self, rows: Bellman, experience: Experience) -> None:
+        self.rows, self._experience = rows, experience
+        n = rows.n_states
+        self.anchors, self.closed_class = _closed_classes(rows)
+        fixed = np.zeros(n, bool)
+        fixed[self.anchors] = True
+        away = (rows.source != rows.target) & ~fixed[rows.source]
+        weights = (rows.p * rows.gamma[rows.row_of])[away]
+        # The diagonal is what leaves, not 1 - what stays, which could round to 0.
+        diagonal = np.where(fixed, 1, rows.leak + np.bincount(rows.source[away], weights, n))
+        where = tuple(
+            np.concatenate((ends[away], np.arange(n))) for ends in (rows.source, rows.target)
+        )
+        entries = np.concatenate((-weights, diagonal))
+        self._factors: Any = None
+        self._matrix: Any
+        if n <= DENSE_STATES:
+            self._matrix = np.zeros((n, n))
+            np.add.at(self._matrix, where, entries)
+        else:
+            from scipy.sparse import csc_array
+
+            self._matrix = csc_array((entries, (where[0], where[1])), shape=(n, n))
+
+    def solve(self, b: Numbers, at_anchors: Numbers) -> Numbers:
+        right = b.copy()
+        right[self.anchors] = at_anchors
+        if not right.any():
+            return right
+        x = self._linear_solve(right)
+        # One round of refinement, on a residual that is more accurate than the matrix.
+        residual = b + self.rows.drift(x)
+        residual[self.anchors] = at_anchors - x[self.anchors]
+        refined: Numbers = x + self._linear_solve(residual)
+        return refined
+
+    def _linear_solve(self, b: Floats) -> Floats:
+        try:
+            with np.errstate(all="ignore"):
+                x = np.linalg.solve(self._matrix, b) if len(b) <= DENSE_STATES else self._sparse(b)
+        except (np.linalg.LinAlgError, RuntimeError):
+            raise Singular from None
+        if not np.abs(x).max() < 1e250:
+            raise Singular
+        return np.asarray(x, float)
+
+    def _sparse(self, b: Floats) -> Any:
+        from scipy.sparse.linalg import bicgstab, splu
+
+        size = np.abs(b).max()
+        if size and len(b) > _KRYLOV_STATES and self._experience.krylov_works:
+            # BiCGSTAB tests for breakdown in absolute terms, and a sparse b provokes it.
+            guess = np.random.default_rng(0).random(len(b))
+            x, _status = bicgstab(self._matrix, b / size, guess, rtol=1e-11, maxiter=_KRYLOV_STEPS)
+            if np.abs(self._matrix @ x - b / size).max() <= 1e-8:
+                return x * size
+            self._experience.krylov_works = False
+        if self._factors is None:
+            self._factors = splu(self._matrix)
+        return self._factors.solve(b)
+
+
+def _closed_classes(rows: Bellman) -> tuple[Ints, Ints]:
+    n = rows.n_states
+    if rows.discount < 1:
+        return np.empty(0, np.intp), np.full(n, -1)
+    component = strong_components(n, rows.source, rows.target)
+    leaves = rows.any_arrow(component[rows.source] != component[rows.target]) | rows.ends
+    members = np.flatnonzero(~np.isin(component, component[leaves]))
+    # Anchor where the chain spends its time: round trips from a rare state are too long to sum.
+    visits = np.ones(n)
+    for _step in range(50 if len(members) else 0):
+        visits = (visits + np.bincount(rows.target, rows.p * visits[rows.source], n)) / 2
+    members = members[np.argsort(-visits[members], kind="stable")]
+    _labels, first, number = np.unique(component[members], return_index=True, return_inverse=True)
+    closed_class = np.full(n, -1)
+    closed_class[members] = number
+    return members[first], closed_class

@@ -1,0 +1,60 @@
+"""Questions about a model that its arrows answer alone, whatever their probabilities."""
+
+from typing import Any
+
+import numpy as np
+
+from mdpstudio.model.model import Bools, Ints
+from mdpstudio.solvers.bellman import Bellman
+from mdpstudio.solvers.cancelling import checkpoint
+
+
+def strong_components(n: int, source: Ints, target: Ints) -> Ints:
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(_graph(n, source, target), connection="strong")[1].astype(np.intp)
+
+
+def can_reach(bellman: Bellman, goal: Bools, rows: Bools | None = None) -> Bools:
+    """The states with a path to the goal, along these rows or along any."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    n, goals = bellman.n_states, np.flatnonzero(goal)
+    used = slice(None) if rows is None else rows[bellman.row_of]
+    # Search backwards from an extra state that points at every goal.
+    source = np.concatenate((bellman.target[used], np.full(len(goals), n)))
+    target = np.concatenate((bellman.source[used], goals))
+    found = np.zeros(n + 1, bool)
+    found[breadth_first_order(_graph(n + 1, source, target), n, return_predecessors=False)] = True
+    return found[:n]
+
+
+def can_surely_reach(bellman: Bellman, goal: Bools) -> Bools:
+    """The states from which some policy reaches the goal with probability 1."""
+    hopeful = np.ones(bellman.n_states, bool)
+    while True:
+        checkpoint()
+        safe = ~bellman.any_arrow(~hopeful[bellman.target])
+        remaining = can_reach(bellman, goal, safe) & hopeful
+        if np.array_equal(remaining, hopeful):
+            return hopeful
+        hopeful = remaining
+
+
+def end_components(bellman: Bellman, rows: Bools) -> tuple[Bools, Ints]:
+    """Which of these rows a policy can take for ever, and a label for each state's component."""
+    rows = rows & ~bellman.ends
+    while True:
+        checkpoint()
+        used = rows[bellman.row_of]
+        label = strong_components(bellman.n_states, bellman.source[used], bellman.target[used])
+        staying = rows & ~bellman.any_arrow(label[bellman.source] != label[bellman.target])
+        if np.array_equal(staying, rows):
+            return rows, label
+        rows = staying
+
+
+def _graph(n: int, source: Ints, target: Ints) -> Any:
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix((np.ones(len(source)), (source, target)), shape=(n, n))
