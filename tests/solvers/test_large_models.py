@@ -1,0 +1,113 @@
+"""Models too large for the oracle, whose answers come from formulas or from plain sweeps.
+
+The sizes straddle 200 and 500 states, where the linear solver changes.
+"""
+
+import math
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+import mdpstudio
+from tests.stories import model
+
+sizes = pytest.mark.parametrize("n", [150, 320, 700])
+
+
+def assert_certified(solution, true):
+    assert solution.error_bound <= 1e-6
+    # The formulas are evaluated in floats, so they have a small error of their own.
+    np.testing.assert_allclose(solution.values, true, rtol=1e-12, atol=solution.error_bound + 1e-12)
+
+
+def swept(transitions, rewards, discount, combine=np.max):
+    v = np.zeros(len(rewards))
+    for _sweep in range(math.ceil(-36 / math.log(discount))):
+        v = combine(rewards + discount * np.stack([p @ v for p in transitions], axis=1), axis=1)
+    return v
+
+
+def garnet(n, rng):
+    source = np.repeat(np.arange(n), 4)
+    weights = [rng.dirichlet(np.ones(4), n).ravel() for _action in range(3)]
+    return [csr_array((p, (source, rng.integers(n, size=4 * n))), shape=(n, n)) for p in weights]
+
+
+@sizes
+@pytest.mark.parametrize("discount", ["0.99", "1"])
+def test_a_corridor_costs_its_length(n, discount):
+    rows = [f"{i} back {min(i + 1, n)} 1 -1; {i} on {i - 1} 1 -1" for i in range(1, n + 1)]
+    solution = mdpstudio.solve(model(";".join(rows), discount))
+    assert_certified(solution, [*-np.cumsum(float(discount) ** np.arange(n)), 0])
+    if discount == "1":
+        assert all(best == ["on"] for best in solution.best_actions.values())
+
+
+@sizes
+def test_a_random_walk_lasts_i_times_n_minus_i_steps(n):
+    rows = [f"{i} left {i - 1} 1 1; {i} right {i + 1} 1 1" for i in range(1, n)]
+    solution = mdpstudio.solve(model(";".join(rows)), policy="uniform")
+    assert_certified(solution, [i * (n - i) for i in range(1, n)] + [0, 0])
+
+
+@sizes
+def test_a_fair_gambler_wins_in_proportion_and_never_by_idling(n):
+    rows = [
+        f"{i} idle {i} 1 0; {i} bet {i - 1} 1/2 0; {i} bet {i + 1} 1/2 {int(i + 1 == n)}"
+        for i in range(1, n)
+    ]
+    solution = mdpstudio.solve(model(";".join(rows)))
+    assert_certified(solution, [i / n for i in range(1, n)] + [0, 0])
+    assert all(best == ["bet"] for best in solution.best_actions.values())
+
+
+@pytest.mark.parametrize("side", [12, 17, 26])
+def test_a_sticky_grid_costs_its_manhattan_distance_and_shows_both_shortest_ways(side):
+    cells = [(x, y) for x in range(side) for y in range(side)][1:]
+    moves = {"left": (-1, 0), "up": (0, -1), "right": (1, 0), "down": (0, 1)}
+    rows = [
+        f"{x},{y} {move} {x + dx},{y + dy} 0.8 -1; {x},{y} {move} {x},{y} 0.2 -1"
+        for x, y in cells
+        for move, (dx, dy) in moves.items()
+        if 0 <= x + dx < side and 0 <= y + dy < side
+    ]
+    solution = mdpstudio.solve(model(";".join(rows)))
+    assert_certified(solution, [-(x + y) / 0.8 for x, y in cells] + [0])
+    shortest = {f"{x},{y}": ["left"] * (x > 0) + ["up"] * (y > 0) for x, y in cells}
+    assert solution.best_actions == shortest
+
+
+@sizes
+def test_finite_values_stay_finite_beside_both_infinities(n):
+    rows = [f"{i} risk Pit 1 1000; {i} on {i - 1} 1 -1" for i in range(1, n + 1)]
+    rows += ["Pit stay Pit 1 -1e-9; Spring stay Spring 1 1e-9; Spring leave 1 1 1000"]
+    solution = mdpstudio.solve(model(";".join(rows)))
+    assert_certified(solution, [*range(-1, -n - 1, -1), -math.inf, math.inf, 0])
+    assert solution.q["1"] == {"risk": -math.inf, "on": -1}
+
+
+@sizes
+def test_a_long_loop_whose_rewards_cancel_is_worth_the_mean_of_its_partial_sums(n):
+    rows = [f"{i} _ {(i + 1) % n} 1 {'0.1' if i else f'{1 - n}/10'}" for i in range(n)]
+    solution = mdpstudio.solve(model(";".join(rows)))
+    assert_certified(solution, [((n - 1) / 2 - (i - 1) % n) / 10 for i in range(n)])
+
+
+@sizes
+@pytest.mark.parametrize(("policy", "combine"), [(None, np.max), ("uniform", np.mean)])
+def test_a_garnet_agrees_with_plain_sweeps(n, policy, combine):
+    rng = np.random.default_rng(n)
+    transitions, rewards = garnet(n, rng), rng.normal(size=(n, 3))
+    solution = mdpstudio.solve(mdpstudio.from_arrays(transitions, rewards, 0.95), policy=policy)
+    assert_certified(solution, swept(transitions, rewards, 0.95, combine))
+
+
+@sizes
+def test_a_forest_agrees_with_plain_sweeps(n):
+    transitions, rewards = np.zeros((2, n, n)), np.zeros((n, 2))
+    transitions[0, np.arange(n), np.minimum(np.arange(n) + 1, n - 1)] = 0.9
+    transitions[:, :, 0] = [[0.1], [1]]
+    rewards[1:, 1], rewards[-1] = 1, (4, 2)
+    solution = mdpstudio.solve(mdpstudio.from_arrays(transitions, rewards, 0.96))
+    assert_certified(solution, swept(list(map(csr_array, transitions)), rewards, 0.96))
