@@ -84,6 +84,30 @@ def test_an_unclear_table_is_refused_with_the_line(load, text, reason):
         load(text)
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        pytest.param('A,go,"B,1,2\nB,go,End,1,3\n', id="a quote that swallows the next rows"),
+        pytest.param("1,go,2.0,1,1\n2,go,3.0,1,1\n", id="state 2 also written as 2.0"),
+        pytest.param("A,go,End,1,1\na,,,,10\n", id="a reward for a misspelt state"),
+    ],
+)
+def test_a_slip_that_would_invent_a_terminal_state_is_refused(load, rows):
+    with pytest.raises(FileError, match=r"Line \d"):
+        load(HEADER + rows)
+
+
+@pytest.mark.parametrize("cell", ["(2)", "2024-01-02", "1/2/2024"])
+def test_an_accountants_negative_or_a_date_is_not_silently_read_as_arithmetic(load, cell):
+    try:
+        model = load(HEADER + f"A,go,A,1,{cell}\n")
+    except FileError as error:
+        said = [str(error)]
+    else:
+        said = [*model.notices, *(problem.message for problem in model.problems)]
+    assert any(cell in message for message in said)
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_refused_with_the_remedy(load, encoding):
     with pytest.raises(FileError, match="Save it as UTF-8"):

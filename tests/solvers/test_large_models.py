@@ -4,6 +4,7 @@ The sizes straddle 200 and 500 states, where the linear solver changes.
 """
 
 import math
+import random
 
 import numpy as np
 import pytest
@@ -76,6 +77,29 @@ def test_a_sticky_grid_costs_its_manhattan_distance_and_shows_both_shortest_ways
     assert_certified(solution, [-(x + y) / 0.8 for x, y in cells] + [0])
     shortest = {f"{x},{y}": ["left"] * (x > 0) + ["up"] * (y > 0) for x, y in cells}
     assert solution.best_actions == shortest
+
+
+def test_the_chance_of_crossing_a_frozen_lake_is_proved():
+    side, rng = 20, random.Random(1)
+    cells = [(x, y) for x in range(side) for y in range(side)]
+    # Among the tied actions of this lake are some that put off the end almost for ever.
+    depths = [rng.random() for _draw in range(2 * len(cells))][len(cells) :]
+    ice = [cell for cell, depth in zip(cells[:-1], depths, strict=False) if depth >= 0.1]
+    moves = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+
+    def slips(x, y, action):
+        for dx, dy in (moves[(action + turn) % 4] for turn in (0, 1, 3)):
+            yield (x + dx, y + dy) if 0 <= x + dx < side and 0 <= y + dy < side else (x, y)
+
+    rows = [
+        f"{x},{y} {action} {i},{j} 1/3 {int((i, j) == cells[-1])}"
+        for x, y in ice
+        for action in range(4)
+        for i, j in slips(x, y, action)
+    ]
+    solution = mdpstudio.solve(model(";".join(rows)))
+    assert solution.error_bound <= 1e-6
+    assert solution.values.max() == pytest.approx(1)
 
 
 @sizes

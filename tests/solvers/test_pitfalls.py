@@ -47,6 +47,16 @@ def test_float_noise_does_not_break_a_tie():
     assert solution.best_actions["A"] == ["two", "one"]
 
 
+def test_float_noise_does_not_break_a_tie_at_0_under_the_uniform_policy():
+    rows = (
+        "A a A 1 1; A b A 1/2 1; A b B 1/2 1; A c B 1 1;"
+        "B a End 1 -1; B b B 0.7 -1; B b A 0.2 1; B b B 0.1 1"
+    )
+    solution = solve(model(rows, End="1"), policy="uniform")
+    assert solution.values == approx([2, 0, 1])
+    assert solution.best_actions["B"] == ["a", "b"]
+
+
 def test_a_stake_of_nothing_ties_in_q_but_is_not_best():
     solution = solve(model("A idle A 1 0; A bet Win 2/5 1; A bet Lose 3/5 0"))
     assert solution.q["A"] == approx({"idle": 0.4, "bet": 0.4})

@@ -93,6 +93,14 @@ def test_sweeps_stall_where_the_tolerance_is_finer_than_a_double():
     assert "double precision" in run.warning()
 
 
+def test_in_place_sweeps_that_settle_elsewhere_do_not_blame_precision():
+    # The true values are 1/2 and -1/2, but 1 and 0 satisfy the equations exactly too.
+    run = finished(model("A _ B 1 1; B _ A 1 -1"), IN_PLACE)
+    assert run.frame(run.length).values.tolist() == [1, 0]
+    assert "0.5 away" in run.warning()
+    assert "double precision" not in run.warning()
+
+
 def test_sweeps_of_costs_settle_away_too():
     process = model("A wait A 1 0; A take B 1 -1; B pay End 1 2", minimise=True)
     assert finished(process).ending is Ending.SETTLES_AWAY
