@@ -21,6 +21,7 @@ from mdpstudio.model.problems import Problem
 from mdpstudio.model.validation import Checked, check, read_discount
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution
 from mdpstudio.solvers.solving import solve_model
+from mdpstudio.ui.display import importing_qt, require_display
 
 __all__ = ["Process", "Solution", "from_arrays", "load", "render", "save", "show", "solve"]
 
@@ -109,6 +110,8 @@ def solve(
     sweeps: int | None = None,
 ) -> Solution:
     """The optimal values, or a policy's, or those after some sweeps. Raises ModelError."""
+    if not isinstance(model, Process):
+        raise TypeError("solve() takes a model: call load() or from_arrays() first")
     return solve_model(model.with_discount(discount)._model, tolerance, method, policy, sweeps)
 
 
@@ -116,14 +119,17 @@ def render(
     model: Process, path: str | PathLike[str], *, values: bool = False, **options: Any
 ) -> None:
     """Draw a model as .svg, .pdf or .png. With `values` or any option of `solve`, solved."""
-    from mdpstudio.ui.headless import render_document
+    with importing_qt():
+        from mdpstudio.ui.headless import render_figure
 
     solution = solve(model, **options) if values or options else None
-    render_document(model.document, solution, Path(path), options.get("sweeps"))
+    render_figure(model._checked, solution, Path(path), options.get("sweeps"))
 
 
 def show(model: Process) -> None:
     """Open a copy of a model in the editor. Returns when its window closes."""
-    from mdpstudio.ui.application import run_editor
+    require_display()
+    with importing_qt():
+        from mdpstudio.ui.application import run_editor
 
     run_editor(model.document)

@@ -4,12 +4,14 @@ import argparse
 import json
 import math
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mdpstudio.errors import InputError, ModelError, StudioError
 from mdpstudio.i18n import _, ngettext
+from mdpstudio.ui.display import importing_qt, require_display
 
 if TYPE_CHECKING:
     from mdpstudio.solvers.solution import Solution
@@ -91,8 +93,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _edit(options: argparse.Namespace) -> int:
-    from mdpstudio.ui.application import run_editor
+    require_display()
+    with importing_qt():
+        from mdpstudio.ui.application import run_editor
 
+    # Python would see Ctrl+C only at the next event. Autosave has the work.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     run_editor(options.file, options.present)
     return DONE
 

@@ -5,11 +5,10 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from mdpstudio.model.document import DEFAULT_DISCOUNT, Objective
+from mdpstudio.model.document import DEFAULT_DISCOUNT, FARTHEST, Objective
 
 FORMAT = "mdpstudio"
 VERSION = 1
-FARTHEST = 1e7
 
 Number = str | int | float
 Coordinate = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]

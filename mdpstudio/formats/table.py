@@ -18,6 +18,8 @@ _COLUMNS = ("state", "action", "next_state", "probability", "reward")
 _REQUIRED = {"state", "next_state", "probability"}
 _SPELLINGS = {name.replace("_", "") + s: name for name in _COLUMNS for s in ("", "s")}
 _SPELLINGS |= {"probabilities": "probability", "prob": "probability"}
+# Spreadsheets write these, and as sums they would have quite another value.
+_NOT_ARITHMETIC = re.compile(r"\([\d.,% ]+\)|\d+([-/])\d+\1\d+|0\d[-/]\d+|\d+[-/]0\d")
 _HEADER_LINES = 30
 _LISTED = 8
 
@@ -55,20 +57,23 @@ def read(text: str) -> Contents:
     for entry in entries:
         if entry.state not in keys:
             keys[entry.state] = assembly.add_state(State(entry.state))
-    alike = {_loosely(name): name for name in keys}
+    acting = {entry.state for entry in entries if entry.next_state}
+    alike = {_loosely(name): name for name in keys if name in acting}
     rewarded = set()
     for line, state, action, target, probability, reward in entries:
+        end = target or state
+        if end not in acting and (twin := alike.setdefault(_loosely(end), end)) != end:
+            message = _('"{name}" has no arrows and looks like "{twin}". Spell them alike.')
+            raise _at(line, message.format(name=end, twin=twin))
         if not target:
-            if action or probability or state in rewarded:
+            if action or probability:
                 raise _at(line, _("The next state is missing."))
+            if state in rewarded:
+                raise _at(line, _('"{name}" is given its own reward twice.').format(name=state))
             rewarded.add(state)
             assembly.states[keys[state]] = State(state, reward=reward)
             continue
         if target not in keys:
-            twin = alike.setdefault(_loosely(target), target)
-            if twin != target:
-                message = _('"{name}" starts no row and looks like "{twin}". Spell them alike.')
-                raise _at(line, message.format(name=target, twin=twin))
             keys[target] = assembly.add_state(State(target))
         assembly.add_arrow(keys[state], action, Arrow(keys[target], probability, reward))
 
@@ -86,13 +91,17 @@ def read(text: str) -> Contents:
 def _find_header(text: str) -> _Header | None:
     """The first line that names the columns. It also shows which delimiter the file uses."""
     lines = io.StringIO(text[:65536], newline=None).readlines()[:_HEADER_LINES]
+    partial = None
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             columns = [_SPELLINGS.get(re.sub(r"[\W_]", "", cell).casefold()) for cell in cells]
+            header = _Header(number, delimiter, [clean_text(cell) for cell in cells], columns)
+            if set(columns) >= _REQUIRED:
+                return header
             if len(set(columns) - {None}) >= 2:
-                return _Header(number, delimiter, [clean_text(cell) for cell in cells], columns)
-    return None
+                partial = partial or header
+    return partial
 
 
 def _check_header(header: _Header) -> list[str]:
@@ -120,9 +129,12 @@ def _entries(text: str, header: _Header) -> Iterator[_Entry]:
     places = [header.columns.index(name) if name in header.columns else width for name in _COLUMNS]
     # An unheaded first column is a row index. Anywhere else, a cell without a heading has slipped.
     unheaded = [i for i, cell in enumerate(header.cells) if i and not cell]
+    line = header.line
     try:
         for row in reader:
-            line = header.line + reader.line_num
+            line += 1
+            if header.line + reader.line_num > line or (row and row[-1].endswith("\n")):
+                raise InputError(_("A cell runs over several lines. Is a quote left open?"))
             cells = [clean_text(cell) for cell in row] + [""] * (width + 1 - len(row))
             if not any(cells) or cells[:width] == header.cells:
                 continue
@@ -131,12 +143,23 @@ def _entries(text: str, header: _Header) -> Iterator[_Entry]:
                     _("It has more cells than the header. Quote any that hold commas.")
                 )
             state, action, target, probability, reward = [cells[place] for place in places]
-            if not any((action, target, probability, reward)) and len(row) < 3:
-                raise InputError(_("This is not a row of the table. Remove it."))
+            if len(row) <= max(places[0], places[2], places[3]):
+                raise InputError(
+                    _("It has fewer cells than the header. Complete it, or remove it.")
+                )
+            for text in (probability, reward):
+                if _NOT_ARITHMETIC.fullmatch(text):
+                    message = _(
+                        '"{text}" looks like a date, or a negative number in brackets. '
+                        "Write it like -2, 0.5 or 1/2, in a cell formatted as text."
+                    )
+                    raise InputError(message.format(text=text))
             names = state_name(state), action_name(action), action_name(target)
             yield _Entry(line, *names, probability, reward)
-    except (csv.Error, InputError) as error:
-        raise _at(header.line + reader.line_num, str(error)) from None
+    except InputError as error:
+        raise _at(line, str(error)) from None
+    except csv.Error as error:
+        raise _at(line + 1, _("{error}. Is a quote left open?").format(error=error)) from None
 
 
 def _refuse_mixed_marks(entries: list[_Entry]) -> None:
@@ -153,7 +176,8 @@ def _refuse_mixed_marks(entries: list[_Entry]) -> None:
 
 
 def _loosely(name: str) -> str:
-    return name.casefold().replace(" ", "")
+    # A column of numbered states that has a gap comes out of pandas as 1.0, 2.0.
+    return re.sub(r"^(\d+)\.0+$", r"\1", name.casefold().replace(" ", ""))
 
 
 def _at(line: int, reason: str) -> FileError:

@@ -36,7 +36,6 @@ def model_from_arrays(
     row = row[order]
     target = np.concatenate([t for _s, t, _p in entries])[order]
     typed = np.concatenate([p for _s, _t, p in entries])[order]
-    reward = _rewards(rewards, entries, n_states)[order]
 
     def place(i: int) -> str:
         state, action = divmod(int(i), n_actions)
@@ -48,12 +47,13 @@ def model_from_arrays(
     for i in np.flatnonzero(~((typed >= 0) & (typed <= 1 + _FLOAT_NOISE)))[:1]:
         reason = _("The probability {p} is not between 0 and 1.").format(p=typed[i])
         raise ModelError(f"{place(row[i])}: {reason}")
-    for i in np.flatnonzero(~(np.abs(reward) <= 10.0**LARGEST_EXPONENT))[:1]:
-        reason = _("The reward {r} is not a usable number.").format(r=reward[i])
-        raise ModelError(f"{place(row[i])}: {reason}")
     for i in np.flatnonzero(miss > np.where(sizes > 1, float(ROUNDING), 0) + _FLOAT_NOISE)[:1]:
         reason = _("The probabilities sum to {total}, not 1.").format(total=f"{total[i]:.12g}")
         raise ModelError(f"{place(i)}: {reason}")
+    reward = _rewards(rewards, entries, n_states)[order]
+    for i in np.flatnonzero(~(np.abs(reward) <= 10.0**LARGEST_EXPONENT))[:1]:
+        reason = _("The reward {r} is not a usable number.").format(r=reward[i])
+        raise ModelError(f"{place(row[i])}: {reason}")
     notices = [
         _("{place} and perhaps others miss 1 by rounding, and are scaled for computing.").format(
             place=place(i)

@@ -13,6 +13,7 @@ StateId = int
 Objective = Literal["maximise", "minimise"]
 
 DEFAULT_DISCOUNT = "0.9"
+FARTHEST = 1e7  # No coordinate is larger.
 
 
 class Arrow(Struct, frozen=True, gc=False):
@@ -39,6 +40,12 @@ class Action(Struct, frozen=True, gc=False):
     def has_dot(self) -> bool:
         return bool(self.name) and len(self.arrows) > 1
 
+    @property
+    def shared_reward(self) -> str | None:
+        """The reward that every arrow has, as typed; None if they differ."""
+        rewards = {arrow.reward for arrow in self.arrows}
+        return rewards.pop() if len(rewards) == 1 else None
+
 
 class State(Struct, frozen=True, gc=False):
     name: str
@@ -48,6 +55,14 @@ class State(Struct, frozen=True, gc=False):
     start: str | None = None  # The probability of starting here; blank shares what is left.
     actions: tuple[Action, ...] = ()
     label: complex | None = None  # Of the reward, from the state.
+
+    @property
+    def targets(self) -> frozenset[StateId]:
+        return frozenset([arrow.target for action in self.actions for arrow in action.arrows])
+
+    @property
+    def arrow_count(self) -> int:
+        return sum([len(action.arrows) for action in self.actions])
 
 
 class Ref(NamedTuple):

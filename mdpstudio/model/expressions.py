@@ -35,7 +35,7 @@ def evaluate(text: str) -> Fraction:
     except ZeroDivisionError:
         raise InputError(_('"{text}" divides by zero.').format(text=text)) from None
     except OverflowError:
-        message = _('"{text}" is out of range: use sizes from 1e-{n} to 1e{n}.')
+        message = _('"{text}" is out of range: use sizes from 1e-323 to 1e{n}.')
         raise InputError(message.format(text=text, n=LARGEST_EXPONENT)) from None
 
 

@@ -4,8 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-# Within this range, a product of two numbers is still an ordinary double.
-LARGEST_EXPONENT = 100
+LARGEST_EXPONENT = 100  # Leaves room for long sums. The smallest size is the smallest double.
 
 _LIMIT = 10**LARGEST_EXPONENT
 
@@ -19,6 +18,6 @@ def literal(digits: str) -> Fraction:
 
 def in_range(value: Fraction) -> Fraction:
     size, denominator = abs(value.numerator), value.denominator
-    if size > denominator * _LIMIT or 0 < size * _LIMIT < denominator:
+    if size > denominator * _LIMIT or 0 < size << 1074 < denominator:
         raise OverflowError
     return value

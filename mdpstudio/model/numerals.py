@@ -5,14 +5,17 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
 MINUS = "−"
-_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+_WIDE = Context(prec=800, rounding=ROUND_HALF_UP)
 
 
 def exact_text(value: Fraction) -> str:
     """Text that evaluates to exactly this value: a decimal if a short one does, else a ratio."""
-    if 10**12 % value.denominator:
-        return str(value)
-    return f"{_WIDE.divide(Decimal(value.numerator), Decimal(value.denominator)):f}"
+    ratio = str(value)
+    if 10**350 % value.denominator:
+        return ratio
+    number = _WIDE.divide(Decimal(value.numerator), Decimal(value.denominator))
+    decimal = f"{number:f}"
+    return decimal if len(decimal) <= 14 else min(decimal, f"{number:e}", ratio, key=len)
 
 
 def short_text(value: Fraction) -> str:

@@ -20,14 +20,12 @@ class Checked:
     faulty: frozenset[StateId] = frozenset()
     starts: frozenset[StateId] = frozenset()
     unreachable: frozenset[StateId] = frozenset()
-    arrow_count: int = 0
     # The same object for as long as results still apply: moving and bending keep it.
     meaning: object = field(default_factory=object)
 
     def updated(self, document: Document) -> "Checked":
         old = self.document
         reports, faulty, starts = dict(self.reports), set(self.faulty), set(self.starts)
-        arrow_count = self.arrow_count
         same = (old.discount, old.objective) == (document.discount, document.objective)
         rewired = False
         for key in document.states.differences(old.states):
@@ -35,7 +33,6 @@ class Checked:
             alike = before is not None and after is not None and _own(before) == _own(after)
             if before and after and alike and before.actions is after.actions:
                 continue
-            arrow_count += _arrows(after) - _arrows(before)
             faulty.discard(key)
             starts.discard(key)
             previous = reports.pop(key, None)
@@ -59,7 +56,6 @@ class Checked:
             frozenset(faulty),
             frozenset(starts),
             unreachable,
-            arrow_count,
             meaning,
         )
 
@@ -78,6 +74,15 @@ class Checked:
     @cached_property
     def errors(self) -> tuple[Problem, ...]:
         return tuple(problem for problem in self.problems if problem.is_error)
+
+    @property
+    def kind(self) -> str:
+        """The rung of the ladder that the drawing has reached."""
+        if any(row.action for report in self.reports.values() for row in report.rows):
+            return _("Decision process")
+        if any(any(row.rewards) for report in self.reports.values() for row in report.rows):
+            return _("Reward process")
+        return _("Markov chain")
 
     @property
     def start_texts(self) -> dict[StateId, str]:
@@ -125,10 +130,6 @@ def read_discount(text: str) -> Fraction:
 
 def _own(state: State) -> tuple[object, ...]:
     return state.name, state.reward, state.terminal, state.start
-
-
-def _arrows(state: State | None) -> int:
-    return sum(len(action.arrows) for action in state.actions) if state else 0
 
 
 def _unreachable(reports: dict[StateId, StateReport], starts: set[StateId]) -> frozenset[StateId]:

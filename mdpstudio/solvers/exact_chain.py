@@ -11,6 +11,23 @@ from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.solvers.chains import Chain
 
 
+class TooCostly(ArithmeticError):
+    """The fractions have grown beyond what can be waited for."""
+
+
+class Budget:
+    """Counts arithmetic, not seconds, so that every machine gives up at the same point."""
+
+    def __init__(self) -> None:
+        self._left = 8e6  # Operations on short fractions: some tens of seconds.
+
+    def spend(self, operations: int, typical: Fraction) -> None:
+        checkpoint()
+        self._left -= operations * (1 + (typical.denominator.bit_length() / 1000) ** 2)
+        if self._left < 0:
+            raise TooCostly
+
+
 class _Elimination(NamedTuple):
     state: int
     pivot: Fraction
@@ -21,8 +38,8 @@ class _Elimination(NamedTuple):
 class ExactChain(Chain):
     """A state that can only return to itself when its turn comes is the last of a closed class."""
 
-    def __init__(self, rows: Bellman) -> None:
-        self.rows = rows
+    def __init__(self, rows: Bellman, budget: Budget) -> None:
+        self.rows, self._budget = rows, budget
         out: list[dict[int, Fraction]] = [{} for _state in range(rows.n_states)]
         into: list[set[int]] = [set() for _state in out]
         weights = rows.p * rows.gamma[rows.row_of]
@@ -48,7 +65,7 @@ class ExactChain(Chain):
             successors = {t: p / pivot for t, p in out[s].items()}
             predecessors = {u: out[u].pop(s) for u in into[s]}
             for t, p in successors.items():
-                checkpoint()
+                budget.spend(len(predecessors) + 1, p)
                 into[t].remove(s)
                 into[t].update(predecessors)
                 for u, reach in predecessors.items():
@@ -68,12 +85,12 @@ class ExactChain(Chain):
         x = b.copy()
         for s, pivot, _successors, predecessors in self._steps:
             if x[s]:
-                checkpoint()
+                self._budget.spend(len(predecessors) + 1, x[s])
                 x[s] /= pivot
                 for u, reach in predecessors.items():
                     x[u] += reach * x[s]
         x[self.anchors] = at_anchors
         for s, _pivot, successors, _predecessors in reversed(self._steps):
-            checkpoint()
             x[s] += sum(p * x[t] for t, p in successors.items() if x[t])
+            self._budget.spend(len(successors) + 1, x[s])
         return x

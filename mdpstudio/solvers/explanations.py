@@ -35,7 +35,5 @@ def endless_loops(model: Model, loops: tuple[Loop, ...]) -> list[str]:
 def tolerance_missed(bound: float, tolerance: float) -> list[str]:
     if bound <= tolerance:
         return []
-    if np.isinf(bound):
-        return [_("No error bound could be proved in double precision. Try a discount below 1.")]
     text = _("Double precision cannot prove an error of {tolerance} here; the bound is {bound}.")
     return [text.format(tolerance=rounded(tolerance), bound=bound_text(bound))]

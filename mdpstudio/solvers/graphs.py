@@ -29,6 +29,19 @@ def can_reach(bellman: Bellman, goal: Bools, rows: Bools | None = None) -> Bools
     return found[:n]
 
 
+def heading_for(bellman: Bellman, goal: Bools, rows: Bools, policy: Ints) -> Ints:
+    """Wherever these rows lead to a goal row, follow them by a short way; elsewhere the policy."""
+    from scipy.sparse.csgraph import dijkstra
+
+    n, used = bellman.n_states, rows[bellman.row_of]
+    backwards = _graph(n, bellman.target[used], bellman.source[used])
+    goals = np.unique(bellman.owner[goal])
+    distance = dijkstra(backwards, indices=goals, unweighted=True, min_only=True).clip(max=n)
+    nearer = rows & bellman.any_arrow(distance[bellman.target] < distance[bellman.source])
+    left = np.where(goal, -1, np.where(nearer, bellman.expected(distance[bellman.target]), np.inf))
+    return np.where(distance < n, bellman.greedy(-left), policy)
+
+
 def can_surely_reach(bellman: Bellman, goal: Bools) -> Bools:
     """The states from which some policy reaches the goal with probability 1."""
     hopeful = np.ones(bellman.n_states, bool)
@@ -51,7 +64,12 @@ def end_components(bellman: Bellman, rows: Bools) -> tuple[Bools, Ints]:
         staying = rows & ~bellman.any_arrow(label[bellman.source] != label[bellman.target])
         if np.array_equal(staying, rows):
             return rows, label
-        rows = staying
+        # Where no choice is left, a way out spreads at once, not by one state a round.
+        left = np.bincount(bellman.owner[staying], minlength=bellman.n_states)
+        rows = (
+            staying
+            & ~can_reach(bellman, left == 0, staying & (left == 1)[bellman.owner])[bellman.owner]
+        )
 
 
 def _graph(n: int, source: Ints, target: Ints) -> Any:

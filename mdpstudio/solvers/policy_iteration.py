@@ -14,7 +14,7 @@ from mdpstudio.model.model import Bools, Ints
 from mdpstudio.solvers.bellman import EPSILON, Bellman, Numbers
 from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.solvers.chains import Chain
-from mdpstudio.solvers.exact_chain import ExactChain
+from mdpstudio.solvers.exact_chain import Budget, ExactChain
 from mdpstudio.solvers.float_chain import Experience, FloatChain
 
 _MOST_FLOAT_ROUNDS = 2000
@@ -34,15 +34,17 @@ class Evaluation:
 
 def policy_iteration(bellman: Bellman, policy: Ints) -> Evaluation:
     """Improve until nothing is better. A float result is a candidate, still to be certified."""
-    experience = Experience()
+    experience, budget = Experience(), Budget()
     seen: set[int] = set()
     while True:
         checkpoint()
         seen.add(hash(policy.tobytes()))
         rows = bellman.only(policy)
-        chain = ExactChain(rows) if bellman.exact else FloatChain(rows, experience)
+        chain = ExactChain(rows, budget) if bellman.exact else FloatChain(rows, experience)
         gain = chain.average(rows.r)
         current = Evaluation(policy, chain, gain, chain.deviation(rows.r - gain), len(seen))
+        if bellman.exact:
+            budget.spend(2 * len(bellman.p), max(current.bias, key=lambda v: v.denominator))
         improved = _improved(bellman, current)
         if improved is None:
             return current
@@ -74,12 +76,15 @@ def advantage(bellman: Bellman, current: Evaluation, term: int) -> tuple[Numbers
 
 
 def _improved(bellman: Bellman, current: Evaluation) -> Ints | None:
-    terms = (1,) if bellman.discount < 1 else (0, 1, 2) if bellman.exact else (0, 1)
+    terms = (1,) if bellman.discount < 1 else (0, 1, 2)
     tied: Bools = np.ones(len(bellman.r), bool)
     for term in terms:
         lead, noise = advantage(bellman, current, term)
         choice = bellman.greedy(np.where(tied, lead, -np.inf))
         better = lead[choice] > noise
+        if term == 2 and not bellman.exact:
+            # Finite values are certified anyway, and trading near-ties would only blur them.
+            better &= current.gain != 0
         if better.any():
             # A state keeps its action unless another is really better, so ties cannot cycle.
             return np.where(better, choice, current.policy)

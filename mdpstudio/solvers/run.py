@@ -44,6 +44,11 @@ class Frame:
     best_rows: Bools
     error_bound: float  # As of the last whole sweep.
 
+    @staticmethod
+    def of(solution: Solution) -> "Frame":
+        v, best = solution.values, solution.best_rows
+        return Frame(None, None, v, v, v, solution.row_values, best, solution.error_bound)
+
 
 class Run:
     """One thread may extend a run while another reads its frames."""
@@ -59,6 +64,7 @@ class Run:
         self.uniform = truth.chosen_rows is None
         self.order = np.flatnonzero(~self.model.terminal)
         self.ending: Ending | None = None
+        self.converged_at: int | None = None
         self._tolerance, self._most_sweeps = tolerance, most_sweeps
         self._sign = -1 if self.model.minimise else 1
         self._bellman = bellman = Bellman.of(self.model)
@@ -84,7 +90,9 @@ class Run:
             self._keep(k, self._v)
             self.error_bounds.append(self._error_bound(self._v))
             self.changes.append(float(np.abs(self._v - previous).max()))
-            self.ending = self.ending or self._judge(k, previous)
+            if self.ending is None:
+                self.ending = self._judge(k, previous)
+                self.converged_at = k if self.ending is Ending.CONVERGED else None
             if k & (k - 1) == 0:
                 self._milestone = self._v  # Brent's way to find a cycle of any length.
 
@@ -113,10 +121,6 @@ class Run:
             error_bound=self.error_bounds[sweep if whole else sweep - 1],
         )
 
-    def true_frame(self) -> Frame:
-        truth, v = self.truth, self.truth.values
-        return Frame(None, None, v, v, v, truth.row_values, truth.best_rows, truth.error_bound)
-
     def warning(self) -> str:
         """Why the sweeps do not reach the true values; empty if they do, or may yet."""
         texts = {
@@ -126,8 +130,9 @@ class Run:
                 "keeps cutting it at different points."
             ),
             Ending.SETTLES_AWAY: _(
-                "The sweeps settle {bound} away from the true values, because with a last step in"
-                " sight a policy can wait, take a reward, and never pay what follows it."
+                "The sweeps settle {bound} away from the true values: at discount 1 a loop that "
+                "pays nothing on average gives the Bellman equation many solutions, and sweeps "
+                "can stop at the wrong one."
             ),
             Ending.STALLS: _(
                 "The sweeps stall {bound} away from the true values, because what is left to "
@@ -154,9 +159,9 @@ class Run:
         if np.isinf(self.error_bounds[k]) and np.isinf(self.truth.values).any():
             return Ending.DIVERGES if k >= max(_DIVERGING_SWEEPS, len(v) ** 0.5 * 4) else None
         if (np.abs(v - previous) <= 2 * EPSILON * np.abs(v)).all():
-            above = (v - self._sign * self.truth.values).max() > self._tolerance
-            chooses = not self.uniform and len(self.model.r) > len(v)
-            return Ending.SETTLES_AWAY if undiscounted and above and chooses else Ending.STALLS
+            rounding = self.error_bounds[k] <= 1e-7 * np.abs(v).max()
+            blind = rounding or self.model.probability.min() < 1e-9
+            return Ending.SETTLES_AWAY if undiscounted and not blind else Ending.STALLS
         swing = self.changes[-1]
         if undiscounted and k > 8 and np.abs(v - self._milestone).max() <= 1e-12 * swing:
             return Ending.OSCILLATES

@@ -55,10 +55,16 @@ def _without_idling(bellman: Bellman, optimal: Evaluation, tied: Bools, doubtful
                     return True
                 seen.add(s)
                 frontier += after[s]
+        if closed[home] < 0:  # All of these lead home, so later searches can skip ahead.
+            for s in seen - {home}:
+                after[s] = {home}
         return False
 
     best = tied.copy()
-    for row in np.flatnonzero(doubtful).tolist():
+    furthest_first = sorted(
+        np.flatnonzero(doubtful).tolist(), key=lambda i: -distance[int(bellman.owner[i])]
+    )
+    for row in furthest_first:
         checkpoint()
         best[row] = gets_away(row)
     return best

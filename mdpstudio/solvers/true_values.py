@@ -11,12 +11,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from mdpstudio.errors import ModelError
+from mdpstudio.errors import StudioError
 from mdpstudio.i18n import _
 from mdpstudio.model.model import Bools, Floats, Ints, Model
 from mdpstudio.solvers import explanations
 from mdpstudio.solvers.bellman import Bellman, Numbers
-from mdpstudio.solvers.certificates import certify
+from mdpstudio.solvers.certificates import Certificate, certify
+from mdpstudio.solvers.exact_chain import TooCostly
+from mdpstudio.solvers.first_policy import first_policy, staying_in_gaining_loops
 from mdpstudio.solvers.float_chain import Singular
 from mdpstudio.solvers.policy_iteration import Evaluation, policy_iteration
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Loop, Solution
@@ -25,6 +27,7 @@ from mdpstudio.solvers.ties import best_rows
 ALWAYS_EXACT_ARROWS = 160
 _AFFORDABLY_EXACT_ARROWS = 3000
 _AFFORDABLY_EXACT_STATES = 300
+_LOOSEST_RELATIVE_BOUND = 1e-5
 _NEARLY_ONE = 1 - Fraction(1, 10**6)
 
 
@@ -34,20 +37,44 @@ def true_values(
     """The optimal values, or those of the uniform random policy."""
     rows = Bellman.of(model)
     bellman = rows.uniform() if uniform else rows
-    # A discounted optimum is a cheap first policy for the harder cases.
-    guess = replace(bellman, discount=min(bellman.discount, _NEARLY_ONE))
-    policy, rounds = bellman.greedy(bellman.r), 0
+    policy, rounds, proof = first_policy(bellman), 0, None
     with suppress(Singular):
+        # A discounted optimum is a cheap first policy for the harder cases.
+        guess = replace(bellman, discount=min(bellman.discount, _NEARLY_ONE))
         result = policy_iteration(guess, policy)
         policy, rounds = result.policy, result.rounds
         if len(model.target) > ALWAYS_EXACT_ARROWS and _signs_are_exact(bellman, uniform):
+            if bellman.discount == 1:
+                policy = staying_in_gaining_loops(bellman, policy)
             if guess.discount != bellman.discount:
                 result = policy_iteration(bellman, policy)
                 result = replace(result, rounds=rounds + result.rounds)
             proof = certify(bellman, result)
-            if proof and (proof.bound <= tolerance or not _affordably_exact(model)):
-                return _solution(model, rows, proof.result, proof.bound, uniform, tolerance)
+    if proof and proof.bound > tolerance and not _is_informative(proof):
+        proof = None
+    if proof is None or (proof.bound > tolerance and _affordably_exact(model)):
+        with suppress(TooCostly):
+            return _exact_solution(model, policy, rounds, uniform, tolerance)
+    if proof is None:
+        raise StudioError(
+            _(
+                "This model cannot be solved reliably at this discount: double precision proves "
+                "too little, and it is too large for exact fractions. Use a discount such as "
+                "0.9999."
+            )
+        )
+    return _solution(model, rows, proof.result, proof.bound, uniform, tolerance)
 
+
+def _is_informative(proof: Certificate) -> bool:
+    """Digits that may well be wrong are never shown, not even with a warning."""
+    finite = proof.result.bias[proof.result.gain == 0]
+    return bool(proof.bound <= _LOOSEST_RELATIVE_BOUND * np.abs(finite).max(initial=0))
+
+
+def _exact_solution(
+    model: Model, policy: Ints, rounds: int, uniform: bool, tolerance: float
+) -> Solution:
     rows = Bellman.of(model, exact=True)
     result = policy_iteration(rows.uniform() if uniform else rows, policy)
     result = replace(result, rounds=max(rounds - 1, 0) + result.rounds)
@@ -57,7 +84,7 @@ def true_values(
         bound = math.nextafter(max(errors), math.inf) if any(errors) else 0.0
         return _solution(model, rows, result, bound, uniform, tolerance)
     except OverflowError:
-        raise ModelError(_("The values are finite, but too large to write down.")) from None
+        raise StudioError(_("The values are finite, but too large to write down.")) from None
 
 
 def _affordably_exact(model: Model) -> bool:
@@ -84,7 +111,7 @@ def _solution(
         noise = np.abs(values) <= np.minimum(bound, 1e-14 * rows.best(_size(rows, result.bias)))
         bound += np.abs(values[noise]).max(initial=0)
         values[noise] = 0
-    best = _greedy(rows, row_gain, row_bias) if uniform else best_rows(rows, result, bound)
+    best = _greedy(rows, result) if uniform else best_rows(rows, result, bound)
     loops = _loops(model, result, uniform, sign)
     return Solution(
         model,
@@ -113,11 +140,12 @@ def _size(rows: Bellman, v: Floats) -> Floats:
     return rows.r_size + rows.ahead(np.abs(v))
 
 
-def _greedy(rows: Bellman, row_gain: Numbers, row_bias: Numbers) -> Bools:
+def _greedy(rows: Bellman, result: Evaluation) -> Bools:
     tied: Bools = np.ones(len(rows.r), bool)
-    for q in (row_gain, row_bias):
-        top = rows.best(np.where(tied, q, -np.inf))[rows.owner]
-        tied &= q >= (top if rows.exact else top - 1e-12 * rows.best(np.abs(q))[rows.owner])
+    for q, v in ((rows.ahead(result.gain), result.gain), (rows.q(result.bias), result.bias)):
+        top = rows.best(np.where(tied, q, -np.inf))
+        noise = 0 if rows.exact else 1e-13 * (np.abs(v).max() + np.abs(top))
+        tied &= q >= (top - noise)[rows.owner]
     return tied
 
 

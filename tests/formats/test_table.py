@@ -75,7 +75,7 @@ def test_a_table_means_the_same_however_it_was_saved(load, text):
         (PLAIN + "B,go,End,0,5,1\n", "Line 5: It has more cells"),
         (PLAIN + "B,go,,1,0\n", "Line 5: The next state is missing"),
         (PLAIN + ",go,End,1,0\n", "Line 5: A state needs a name"),
-        (PLAIN + "Exported on Monday\n", "Line 5: This is not a row"),
+        (PLAIN + "Exported on Monday\n", "Line 5: It has fewer cells"),
         (HEADER + 'A,go,B,"0,5",1.000\nA,go,C,"0,5",1\n', "Line 2: .*decimal commas"),
     ],
 )

@@ -148,7 +148,7 @@ def test_rechecking_after_edits_and_undoing_equals_checking_afresh():
             history.append(rng.choice(history) if undo else edited(history[-1], rng))
             before, checked = checked, checked.updated(history[-1])
             fresh = check(history[-1])
-            for part in ("problems", "reports", "start_texts", "arrow_count"):
+            for part in ("problems", "reports", "start_texts"):
                 assert getattr(checked, part) == getattr(fresh, part)
             if checked.meaning is before.meaning:
                 assert (fresh.reports, fresh.start_texts) == (before.reports, before.start_texts)

@@ -1,0 +1,82 @@
+"""What the labels of one state say."""
+
+from collections.abc import Sequence
+
+from mdpstudio.diagram.lettering import shortened
+from mdpstudio.diagram.shapes import Caption, Style
+from mdpstudio.i18n import _
+from mdpstudio.model.distributions import read_distribution
+from mdpstudio.model.document import Action, Ref, State, StateId
+from mdpstudio.model.expressions import evaluate, is_number
+from mdpstudio.model.numerals import short_text, typeset
+from mdpstudio.model.problems import Problem
+
+_WIDEST = 210
+_MOST_MARKS = 3
+
+Line = tuple[str, Style]
+
+
+def captions(key: StateId, state: State, costs: bool) -> list[Caption]:
+    found = []
+    on_state = [state.reward]
+    for index, action in enumerate(state.actions):
+        shared = action.shared_reward
+        on_action = [action.reward, shared or ""]
+        if action.name:
+            lines = (_line(action.name, Style.ACTION), *_reward(on_action, costs))
+            found.append(Caption(Ref(key, index), lines, action.label))
+        elif len(state.actions) == 1 and len(action.arrows) > 1 and not state.terminal:
+            on_state += on_action  # A reward process: what every arrow pays belongs to the state.
+        else:
+            shared = None
+        for number, (arrow, chance) in enumerate(zip(action.arrows, _chances(action), strict=True)):
+            own = [arrow.reward] if shared is None else []
+            if shared is None and not action.name and on_state == [state.reward]:
+                own.append(action.reward)
+            if lines := (*chance, *_reward(own, costs)):
+                found.append(Caption(Ref(key, index, number), lines, arrow.label))
+    if lines := _reward(on_state, costs):
+        found.append(Caption(Ref(key), lines, state.label))
+    return found
+
+
+def start_caption(key: StateId, start: str) -> Caption:
+    text = _("start {p}").format(p=typeset(start)) if start else _("start")
+    return Caption(Ref(key), (_line(text, Style.QUIET),))
+
+
+def marks(problems: Sequence[Problem]) -> list[Caption]:
+    first: dict[Ref, Caption] = {}
+    for problem in problems:
+        if problem.where and problem.where not in first:
+            line = (shortened(problem.mark, 300), Style.ERROR if problem.is_error else Style.NOTICE)
+            first[problem.where] = Caption(problem.where, (line,), problem=problem)
+    return list(first.values())[:_MOST_MARKS]
+
+
+def _chances(action: Action) -> list[tuple[Line, ...]]:
+    texts = tuple([arrow.probability for arrow in action.arrows])
+    if action.name and texts in (("",), ("1",), ("1.0",)):
+        return [()]  # An action with one sure outcome is a plain labelled arrow.
+    share = read_distribution(texts).share
+    blank = ("?" if share is None else short_text(share), Style.BLANK)
+    return [(_line(typeset(text), Style.PROBABILITY) if text else blank,) for text in texts]
+
+
+def _reward(parts: list[str], costs: bool) -> tuple[Line, ...]:
+    texts = [text for text in parts if text]
+    if not texts:
+        return ()
+    text = " + ".join(texts)
+    if all(map(is_number, texts)):
+        total = sum(map(evaluate, texts[1:]), evaluate(texts[0]))
+        text = short_text(total) if len(texts) > 1 else text
+        if total > 0 and text[0].isdigit() and not costs:
+            text = "+" + text
+    template = _("cost {r}") if costs else _("R = {r}")
+    return (_line(template.format(r=typeset(text)), Style.QUIET),)
+
+
+def _line(text: str, style: Style) -> Line:
+    return shortened(text, _WIDEST), style

@@ -1,0 +1,81 @@
+"""What is under the pointer, and what a rubber band holds."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.shapes import DOT_RADIUS, Figure, Label, Link, Node
+from mdpstudio.model.document import Ref
+
+
+class Part(Enum):
+    STATE = auto()
+    RIM = auto()
+    DOT = auto()
+    DOT_RIM = auto()  # Also the dot that a plain arrow shows on hover.
+    LABEL = auto()
+    LINK = auto()
+
+
+class Hit(NamedTuple):
+    part: Part
+    ref: Ref
+    centre: complex
+    label: Label | None = None
+    link: Link | None = None
+
+
+def hit_test(diagram: Diagram, point: complex, pixel: float, states_only: bool) -> Hit | None:
+    """`pixel` is the size of a screen pixel in the drawing, so targets stay easy at any zoom."""
+    area = Box.at(point, (1 + 1j) * 20 * pixel)
+    node = nearest_node(diagram, point, 11 * pixel)
+    figures = [] if states_only else diagram.figures(diagram.keys_in(area))[::-1]
+    dots = [dot for figure in figures for dot in figure.strokes.dots]
+    for dot in dots:
+        if abs(point - dot.centre) <= DOT_RADIUS + pixel:
+            return Hit(Part.DOT, dot.ref, dot.centre)
+    if node and node.gap(point) < -min(9 * pixel, node.radius / 4):
+        return Hit(Part.STATE, Ref(node.key), node.centre)
+    for label in (label for figure in figures for label in figure.labels):
+        if label.box.holds(point):
+            return Hit(Part.LABEL, label.caption.ref, label.box.centre, label)
+    if node and node.gap(point) < node.radius / 2:
+        return Hit(Part.RIM, Ref(node.key), node.centre)
+    for dot in dots:
+        if abs(point - dot.centre) <= DOT_RADIUS + 12 * pixel:
+            return Hit(Part.DOT_RIM, dot.ref, dot.centre)
+
+    near = [(f, link) for f in figures for link in f.strokes.links if link.box.meets(area)]
+    if not near:
+        return None
+    figure, link = min(near, key=lambda pair: pair[1].curve.distance(point))
+    spare = spare_dot(figure, link)
+    if spare is not None and abs(point - spare) <= DOT_RADIUS + 6 * pixel:
+        return Hit(Part.DOT_RIM, link.ref, spare, link=link)
+    if link.curve.distance(point) <= 8 * pixel:
+        return Hit(Part.LINK, link.ref, link.middle, link=link)
+    return None
+
+
+def nearest_node(diagram: Diagram, point: complex, reach: float) -> Node | None:
+    nodes = diagram.nodes_in(Box.at(point, (1 + 1j) * reach))[::-1]
+    node = min(nodes, key=lambda each: each.gap(point), default=None)
+    return node if node and node.gap(point) <= reach else None
+
+
+def spare_dot(figure: Figure, link: Link) -> complex | None:
+    """Where a plain arrow shows its dot: clear of its middle, which is for bending."""
+    if any(dot.ref[:2] == link.ref[:2] for dot in figure.strokes.dots):
+        return None
+    return link.curve.at(0.25)
+
+
+def enclosed(diagram: Diagram, band: Box, states_only: bool) -> frozenset[Ref]:
+    """The states whose centres are in the band, and the arrows whose middles are."""
+    refs = {Ref(node.key) for node in diagram.nodes_in(band) if band.holds(node.centre)}
+    for figure in [] if states_only else diagram.figures(diagram.keys_in(band)):
+        links = figure.strokes.links
+        refs |= {link.ref for link in links if link.ref.is_arrow and band.holds(link.middle)}
+        refs |= {dot.ref for dot in figure.strokes.dots if band.holds(dot.centre)}
+    return frozenset(refs)

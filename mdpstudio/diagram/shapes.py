@@ -1,0 +1,136 @@
+"""The things that are drawn: one Figure for each state and all that it owns."""
+
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from mdpstudio.diagram.geometry import Box, Curve, Points
+from mdpstudio.diagram.lettering import LINE_HEIGHT, shortened, text_width
+from mdpstudio.model.document import Ref, State, StateId
+from mdpstudio.model.problems import Problem
+
+RADIUS = 50
+LARGEST_RADIUS = 90
+DOT_RADIUS = 8
+SQUARE = 0.88  # Half the side of a terminal state, in radii: then it looks as large as a circle.
+
+
+class Node(NamedTuple):
+    key: StateId
+    centre: complex
+    radius: float
+    square: bool
+    name: tuple[str, ...]  # In lines.
+
+    @staticmethod
+    def of(key: StateId, state: State) -> "Node":
+        lines, radius = _fitted(state.name, state.terminal)
+        return Node(key, state.position or 0j, radius, state.terminal, lines)
+
+    @property
+    def box(self) -> Box:
+        return Box.at(self.centre, complex(self.radius, self.radius))
+
+    def gap(self, point: complex) -> float:
+        """How far the point is outside the outline; negative inside."""
+        away = point - self.centre
+        if self.square:
+            return max(abs(away.real), abs(away.imag)) - self.radius * SQUARE
+        return abs(away) - self.radius
+
+    def holds(self, point: complex) -> bool:
+        return self.gap(point) < 0
+
+    def rim(self, direction: complex) -> complex:
+        reach = SQUARE / max(abs(direction.real), abs(direction.imag)) if self.square else 1
+        return self.centre + direction * self.radius * reach
+
+
+class Link(NamedTuple):
+    """An arrow, or the stem from a state to an action's dot."""
+
+    ref: Ref
+    curve: Curve  # From outline to outline.
+    points: Points
+    box: Box
+    origin: complex  # The centres that it joins; they are equal for a loop.
+    goal: complex
+    middle: complex  # The point that a bend places.
+
+    @staticmethod
+    def of(ref: Ref, curve: Curve, origin: complex, goal: complex, middle: complex) -> "Link":
+        return Link(
+            ref,
+            curve,
+            curve.points(),
+            Box.around(curve.at(i / 6) for i in range(7)).grown(12 + abs(goal - origin) / 100),
+            origin,
+            goal,
+            middle,
+        )
+
+
+class Dot(NamedTuple):
+    ref: Ref
+    centre: complex
+
+
+class Style(Enum):
+    ACTION = auto()
+    PROBABILITY = auto()
+    BLANK = auto()  # A probability that was left blank.
+    QUIET = auto()  # Rewards and "start".
+    ERROR = auto()
+    NOTICE = auto()
+
+
+class Caption(NamedTuple):
+    """A label before it has a place."""
+
+    ref: Ref
+    lines: tuple[tuple[str, Style], ...]
+    pinned: complex | None = None  # Where the user put it, from its anchor.
+    problem: Problem | None = None
+
+    @property
+    def framed(self) -> bool:
+        return self.lines[0][1] not in (Style.ACTION, Style.QUIET)
+
+    @property
+    def half(self) -> complex:
+        width = max(text_width(text) for text, _style in self.lines)
+        padding = complex(8, 2) if self.framed else complex(2, 0)
+        return complex(width, LINE_HEIGHT * len(self.lines)) / 2 + padding
+
+
+class Label(NamedTuple):
+    caption: Caption
+    box: Box
+    anchor: complex | None  # What a drag measures from; None if it cannot be dragged.
+
+
+class Strokes(NamedTuple):
+    links: tuple[Link, ...]
+    dots: tuple[Dot, ...]
+    start: Curve | None = None
+
+
+class Figure(NamedTuple):
+    node: Node
+    strokes: Strokes
+    labels: tuple[Label, ...]
+    box: Box
+
+
+@lru_cache(maxsize=16384)
+def _fitted(name: str, square: bool) -> tuple[tuple[str, ...], float]:
+    """A name on one or two lines, and the radius that leaves room for a value beneath it."""
+    lines: tuple[str, ...] = (name,)
+    words = name.split(" ")
+    if text_width(name) > 2 * RADIUS and len(words) > 1:
+        splits = [(" ".join(words[:i]), " ".join(words[i:])) for i in range(1, len(words))]
+        lines = min(splits, key=lambda pair: max(map(text_width, pair)))
+    lines = tuple(shortened(line, 1.6 * LARGEST_RADIUS) for line in lines)
+    corner = complex(max(map(text_width, lines)) / 2 + 3, 22 if len(lines) == 1 else 38)
+    needed = (corner.real + 4) / SQUARE if square else abs(corner)
+    return lines, min(max(RADIUS, round(needed)), LARGEST_RADIUS)

@@ -1,0 +1,1 @@
+"""Pure edits, the undo history and the pointer gestures, without Qt."""

@@ -1,0 +1,191 @@
+"""Every edit is a function from one Document to the next, sharing what it does not touch."""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count
+from typing import Any
+
+from msgspec.structs import replace
+
+from mdpstudio.errors import InputError
+from mdpstudio.i18n import _
+from mdpstudio.model.document import FARTHEST, Action, Arrow, Document, Ref, State, StateId
+from mdpstudio.model.names import action_name, clean_text, state_name
+
+
+def add_state(document: Document, position: complex) -> tuple[Document, StateId]:
+    taken = {state.name for state in document.states.values()}
+    name = next(f"S{n}" for n in count(len(taken) + 1) if f"S{n}" not in taken)
+    key = document.states.next_key
+    return _with_states(document, {key: State(name, _tidy(position))}), key
+
+
+def rename_state(document: Document, key: StateId, text: str) -> Document:
+    name = state_name(text)
+    if any(state.name == name and other != key for other, state in document.states.items()):
+        raise InputError(_('"{name}" is taken. Choose another name.').format(name=name))
+    return change(document, Ref(key), name=name)
+
+
+def change(document: Document, ref: Ref, **fields: Any) -> Document:
+    """Set fields of a state, an action or an arrow: any but its name and what it holds."""
+    fields = {name: _tidy(value) for name, value in fields.items()}
+    state = document.states[ref.state]
+    if ref.is_state:
+        return _with_states(document, {ref.state: replace(state, **fields)})
+    action = document.action(ref)
+    if ref.is_arrow:
+        arrow = replace(document.arrow(ref), **fields)
+        fields = {"arrows": (*action.arrows[: ref.arrow], arrow, *action.arrows[ref.arrow + 1 :])}
+    actions = list(state.actions)
+    actions[ref.action] = replace(action, **fields)
+    return _with_states(document, {ref.state: replace(state, actions=tuple(actions))})
+
+
+def change_model(document: Document, **fields: Any) -> Document:
+    return replace(document, **{name: _tidy(value) for name, value in fields.items()})
+
+
+def move_states(document: Document, keys: Iterable[StateId], by: complex) -> Document:
+    states = {key: document.states[key] for key in keys}
+    moved = {k: replace(s, position=_tidy((s.position or 0) + by)) for k, s in states.items()}
+    return _with_states(document, moved)
+
+
+def toggle_terminal(document: Document, keys: Collection[StateId]) -> Document:
+    """Marks them all, unless all are marked."""
+    on = not all(document.states[key].terminal for key in keys)
+    return _with_states(document, {k: replace(document.states[k], terminal=on) for k in keys})
+
+
+def toggle_start(document: Document, keys: Collection[StateId]) -> Document:
+    states = {key: document.states[key] for key in keys}
+    on = any(state.start is None for state in states.values())
+    marked = {k: replace(s, start=(s.start or "") if on else None) for k, s in states.items()}
+    return _with_states(document, marked)
+
+
+def add_arrow(
+    document: Document, source: StateId, target: StateId, action: str = ""
+) -> tuple[Document, Ref]:
+    """A new outcome starts with the reward that the action's other arrows share."""
+    state = document.states[source]
+    return _joined(document, source, action, Arrow(target, reward=shared_reward(state, action)))
+
+
+def shared_reward(state: State, action: str) -> str:
+    return next((each.shared_reward or "" for each in state.actions if each.name == action), "")
+
+
+def assign_action(document: Document, ref: Ref, text: str) -> tuple[Document, Ref]:
+    """Put an arrow under another action of its state, which is made if there is none."""
+    name, action = action_name(text), document.action(ref)
+    if name == action.name:
+        return document, ref
+    exists = any(each.name == name for each in document.states[ref.state].actions)
+    if len(action.arrows) == 1 and not exists:
+        return rename_action(document, ref, name), ref
+    arrow = document.arrow(ref)
+    if len(action.arrows) == 1 and action.reward:  # The action goes, but its reward must not.
+        reward = f"{action.reward} + {arrow.reward}" if arrow.reward else action.reward
+        arrow = replace(arrow, reward=reward)
+    if action.has_dot:
+        arrow = replace(arrow, bend=None, label=None)
+    return _joined(delete(document, [ref]), ref.state, name, arrow)
+
+
+def rename_action(document: Document, ref: Ref, text: str) -> Document:
+    name, action, state = action_name(text), document.action(ref), document.states[ref.state]
+    if name != action.name and any(each.name == name for each in state.actions):
+        message = _('"{state}" already has an action "{name}". Choose another name.')
+        raise InputError(message.format(state=state.name, name=name))
+    actions = list(state.actions)
+    actions[ref.action] = _reshaped(action, replace(action, name=name))
+    return _with_states(document, {ref.state: replace(state, actions=tuple(actions))})
+
+
+def action_reward(action: Action) -> str:
+    """The one reward that is shown beside an action's name."""
+    return action.reward or action.shared_reward or ""
+
+
+def set_action_reward(document: Document, ref: Ref, text: str) -> Document:
+    """Change that reward where it is kept: on the action, or on each of its arrows."""
+    action = document.action(ref)
+    if action.reward or not action.shared_reward:
+        return change(document, ref._replace(arrow=-1), reward=text)
+    for index in range(len(action.arrows)):
+        document = change(document, ref._replace(arrow=index), reward=text)
+    return document
+
+
+def straighten(document: Document, refs: Iterable[Ref]) -> Document:
+    """Hand bends, dots and labels back to automatic placement."""
+    for ref in refs:
+        if ref.is_state:
+            document = change(document, ref, label=None)
+            continue
+        arrows = range(len(document.action(ref).arrows))
+        for index in [ref.arrow] if ref.is_arrow else arrows:
+            document = change(document, ref._replace(arrow=index), bend=None, label=None)
+        if not ref.is_arrow or len(arrows) == 1:
+            document = change(document, ref._replace(arrow=-1), bend=None, label=None, dot=None)
+    return document
+
+
+def delete(document: Document, refs: Iterable[Ref]) -> Document:
+    """A state takes the arrows into it along; an action goes with its last arrow."""
+    doomed = set(refs)
+    gone = {ref.state for ref in doomed if ref.is_state}
+    touched = {ref.state for ref in doomed}
+    if gone:
+        touched |= {key for key, state in document.states.items() if state.targets & gone}
+    changes: dict[StateId, State | None] = dict.fromkeys(gone)
+    for key in touched - gone:
+        actions = []
+        for index, action in enumerate(document.states[key].actions):
+            arrows = tuple(
+                arrow
+                for number, arrow in enumerate(action.arrows)
+                if arrow.target not in gone and Ref(key, index, number) not in doomed
+            )
+            if arrows and Ref(key, index) not in doomed:
+                actions.append(_reshaped(action, replace(action, arrows=arrows)))
+        changes[key] = replace(document.states[key], actions=tuple(actions))
+    return _with_states(document, changes)
+
+
+def _joined(document: Document, key: StateId, name: str, arrow: Arrow) -> tuple[Document, Ref]:
+    state = document.states[key]
+    actions = list(state.actions)
+    index = next((i for i, action in enumerate(actions) if action.name == name), len(actions))
+    if index == len(actions):
+        actions.append(Action(name, (arrow,)))
+    else:
+        old = actions[index]
+        arrow = replace(arrow, bend=None, label=None) if name else arrow
+        actions[index] = _reshaped(old, replace(old, arrows=(*old.arrows, arrow)))
+    ref = Ref(key, index, len(actions[index].arrows) - 1)
+    return _with_states(document, {key: replace(state, actions=tuple(actions))}), ref
+
+
+def _reshaped(old: Action, new: Action) -> Action:
+    """When a dot comes or goes, the arrows start elsewhere and their bends no longer apply."""
+    if old.has_dot == new.has_dot:
+        return new
+    arrows = tuple(replace(arrow, bend=None, label=None) for arrow in new.arrows)
+    return Action(new.name, arrows, new.reward)
+
+
+def _with_states(document: Document, changes: Mapping[StateId, State | None]) -> Document:
+    real = {key: state for key, state in changes.items() if state != document.states.get(key)}
+    # The same object tells the history that there is nothing to undo.
+    return replace(document, states=document.states.updated(real)) if real else document
+
+
+def _tidy(value: Any) -> Any:
+    """Bring a text or a point to the form in which a file gives it back."""
+    if isinstance(value, complex):
+        places = 3 if abs(value) < 10 else 1
+        x, y = (max(-FARTHEST, min(round(c, places), FARTHEST)) for c in (value.real, value.imag))
+        return complex(x, y)
+    return clean_text(value) if isinstance(value, str) else value

@@ -1,0 +1,91 @@
+"""The one-click remedies for problems."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+from mdpstudio.editing import edits
+from mdpstudio.i18n import _
+from mdpstudio.model.distributions import read_distribution
+from mdpstudio.model.document import Document, Ref
+from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.numerals import exact_text, short_text
+from mdpstudio.model.problems import Kind, Problem
+
+_MOST_TAKERS = 6
+_LARGEST_DENOMINATOR = 30
+
+
+class Fix(NamedTuple):
+    title: str
+    apply: Callable[[Document], Document]
+
+
+class _Entry(NamedTuple):
+    ref: Ref
+    name: str
+    text: str
+
+
+def fixes_for(problem: Problem, document: Document) -> list[Fix]:
+    """The likeliest first."""
+    where = problem.where
+    if where is None:
+        return []
+    if problem.kind is Kind.DEAD_END:
+        return [Fix(_("Mark as terminal"), partial(edits.change, ref=where, terminal=True))]
+    if problem.kind not in (Kind.SUM, Kind.ROUNDING, Kind.NOTHING_LEFT):
+        return []
+    states = document.states
+    if problem.of_start:
+        entries = [
+            _Entry(Ref(k), s.name, s.start) for k, s in states.items() if s.start is not None
+        ]
+    else:
+        entries = [
+            _Entry(where._replace(arrow=index), states[arrow.target].name, arrow.probability)
+            for index, arrow in enumerate(document.action(where).arrows)
+        ]
+    return [Fix(title, partial(_retyped, texts=texts)) for title, texts in _remedies(entries)]
+
+
+def _remedies(entries: list[_Entry]) -> Iterator[tuple[str, dict[Ref, str]]]:
+    total = read_distribution(tuple(entry.text for entry in entries)).total
+    assert total is not None
+    typed = {entry.ref: evaluate(entry.text) for entry in entries if entry.text}
+    if len(entries) == 1:
+        yield _("Make it 1"), {entries[0].ref: "1"}
+        return
+    if total and total != 1:
+        meant = {entry.ref: _meant(entry.text) for entry in entries if entry.text}
+        if sum(meant.values()) == 1:
+            changed = {ref: str(p) for ref, p in meant.items() if p != typed[ref]}
+            names = ", ".join(list(dict.fromkeys(changed.values()))[:3])
+            yield _("Use {fractions}").format(fractions=names), changed
+        yield _("Scale the row"), {ref: exact_text(p / total) for ref, p in typed.items()}
+    if total in (0, 1) or len(typed) < len(entries):
+        yield _("Share equally"), {entry.ref: "" for entry in entries}
+        return
+    for entry in entries[::-1][:_MOST_TAKERS]:
+        p = typed[entry.ref] + 1 - total
+        if p > 0:
+            title = _("Give the rest to {name} ({p})") if total < 1 else _("Lower {name} to {p}")
+            yield title.format(name=entry.name, p=short_text(p)), {entry.ref: exact_text(p)}
+
+
+def _meant(text: str) -> Fraction:
+    """The simple fraction that a decimal such as 0.33 was cut from, or else its own value."""
+    value = evaluate(text)
+    places = next((n for n in range(20) if (value * 10**n).denominator == 1), 0)
+    for denominator in range(3, _LARGEST_DENOMINATOR + 1) if places > 1 else ():
+        near = Fraction(round(value * denominator), denominator)
+        if near and abs(near - value) < Fraction(1, 10**places):
+            return near
+    return value
+
+
+def _retyped(document: Document, texts: dict[Ref, str]) -> Document:
+    for ref, text in texts.items():
+        document = edits.change(document, ref, **{"start" if ref.is_state else "probability": text})
+    return document

@@ -1,0 +1,115 @@
+"""The fields of each thing that can be edited, shared by the inline editor and the inspector."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mdpstudio.editing import edits
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document, Ref
+from mdpstudio.model.names import clean_text
+from mdpstudio.model.validation import read_discount
+
+# An edit can move an arrow to another action, so it also says where the thing now is.
+Write = Callable[[Document, Ref, str], tuple[Document, Ref]]
+
+
+class Field(NamedTuple):
+    key: str
+    title: str
+    read: Callable[[Document, Ref], str]
+    write: Write
+    placeholder: str = ""
+
+
+def _staying(edit: Callable[[Document, Ref, str], Document]) -> Write:
+    return lambda document, ref, text: (edit(document, ref, text), ref)
+
+
+def _setting(name: str) -> Write:
+    return _staying(lambda document, ref, text: edits.change(document, ref, **{name: text}))
+
+
+def set_discount(document: Document, text: str) -> Document:
+    read_discount(clean_text(text))
+    return edits.change_model(document, discount=text)
+
+
+NAME = Field(
+    "name",
+    _("Name"),
+    lambda document, ref: document.states[ref.state].name,
+    _staying(lambda document, ref, text: edits.rename_state(document, ref.state, text)),
+)
+STATE_REWARD = Field(
+    "reward", _("Reward"), lambda d, ref: d.states[ref.state].reward, _setting("reward"), "0"
+)
+START = Field(
+    "start",
+    _("Start probability"),
+    lambda document, ref: document.states[ref.state].start or "",
+    _setting("start"),
+    _("an equal share"),
+)
+ACTION_NAME = Field(
+    "action", _("Action"), lambda d, ref: d.action(ref).name, _staying(edits.rename_action)
+)
+ACTION_REWARD = Field(
+    "reward",
+    _("Reward"),
+    lambda document, ref: edits.action_reward(document.action(ref)),
+    _staying(edits.set_action_reward),
+    "0",
+)
+ACTION = Field("action", _("Action"), ACTION_NAME.read, edits.assign_action, _("none"))
+PROBABILITY = Field(
+    "probability",
+    _("Probability"),
+    lambda document, ref: document.arrow(ref).probability,
+    _setting("probability"),
+    _("the rest"),
+)
+ARROW_REWARD = Field(
+    "reward", _("Reward"), lambda d, ref: d.arrow(ref).reward, _setting("reward"), "0"
+)
+OWN_ACTION_REWARD = Field(
+    "action_reward",
+    _("Action's reward"),
+    lambda document, ref: document.action(ref).reward,
+    _staying(lambda d, ref, text: edits.change(d, ref._replace(arrow=-1), reward=text)),
+    "0",
+)
+TARGET_NAME = Field(
+    "target",
+    _("New state"),
+    lambda document, ref: document.states[document.arrow(ref).target].name,
+    _staying(lambda d, ref, text: edits.rename_state(d, d.arrow(ref).target, text)),
+)
+TITLE = Field(
+    "title",
+    _("Title"),
+    lambda document, _ref: document.title,
+    _staying(lambda document, _ref, text: edits.change_model(document, title=text)),
+)
+DISCOUNT = Field(
+    "discount",
+    _("Discount γ"),
+    lambda document, _ref: document.discount,
+    _staying(lambda document, _ref, text: set_discount(document, text)),
+)
+
+
+def inline_fields(document: Document, ref: Ref, new_target: bool) -> list[Field]:
+    if ref.is_state:
+        return [NAME, STATE_REWARD]
+    if not ref.is_arrow:
+        return [ACTION_NAME, ACTION_REWARD]
+    fields = [ACTION, PROBABILITY, ARROW_REWARD]
+    if document.action(ref).reward:
+        fields.append(OWN_ACTION_REWARD)
+    return [*fields, TARGET_NAME] if new_target else fields
+
+
+def title_of(field: Field, document: Document) -> str:
+    is_cost = document.objective == "minimise"
+    costs = {"reward": _("Cost"), "action_reward": _("Action's cost")}
+    return costs.get(field.key, field.title) if is_cost else field.title

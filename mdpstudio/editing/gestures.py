@@ -1,0 +1,277 @@
+"""The pointer's gestures. Each holds only what it needs, and answers an event with a Step.
+
+Only a release commits, so a drag is one step to undo, and cancelling is dropping the gesture.
+"""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.geometry import Box, Curve, unit
+from mdpstudio.diagram.hits import Hit, Part, enclosed, hit_test, nearest_node
+from mdpstudio.diagram.routing import LOOP_HEIGHT, arc_between, dot_node, loop_curve
+from mdpstudio.diagram.shapes import RADIUS, Link, Node
+from mdpstudio.editing import edits
+from mdpstudio.editing.history import Selection
+from mdpstudio.model.document import Document, Ref, StateId
+
+_DRAG_PIXELS = 4
+
+
+class Tool(Enum):
+    SELECT = auto()
+    STATE = auto()
+    ARROW = auto()
+
+
+class Pointer(NamedTuple):
+    point: complex
+    pixel: float = 1  # The size of a screen pixel in the drawing.
+    shift: bool = False
+    control: bool = False
+
+
+class Context(NamedTuple):
+    document: Document  # As committed: a preview is not part of it.
+    selection: Selection
+    diagram: Diagram
+    tool: Tool = Tool.SELECT
+    states_only: bool = False  # Zoomed out so far that arrows cannot be told apart.
+
+    def hit(self, pointer: Pointer) -> Hit | None:
+        return hit_test(self.diagram, pointer.point, pointer.pixel, self.states_only)
+
+
+class Typing(NamedTuple):
+    """A request for the inline editor."""
+
+    ref: Ref
+    is_new: bool = False
+    new_target: StateId | None = None
+    reward_first: bool = False
+
+
+class Sketch(NamedTuple):
+    """What is drawn over the canvas while a gesture lasts."""
+
+    band: Box | None = None
+    arrow: Curve | None = None
+    goal: Node | None = None
+
+
+class Gesture(Protocol):
+    def move(self, pointer: Pointer, context: Context) -> "Step": ...
+
+    def release(self, pointer: Pointer, context: Context) -> "Step": ...
+
+
+class Step(NamedTuple):
+    gesture: Gesture | None = None
+    preview: Document | None = None
+    commit: Document | None = None
+    selection: Selection | None = None
+    sketch: Sketch = Sketch()
+    typing: Typing | None = None
+    clicked: Hit | None = None
+
+
+def press(pointer: Pointer, context: Context) -> Step:
+    return Step(Pointing(pointer, context.hit(pointer)))
+
+
+def double_click(pointer: Pointer, context: Context) -> Step:
+    hit = context.hit(pointer)
+    if hit is None:
+        return new_state(pointer.point, context.document)
+    ref = selectable(context.document, hit.ref)
+    on_reward = bool(ref.is_state and hit.label and hit.label.anchor is not None)
+    return Step(selection=frozenset([ref]), typing=Typing(ref, reward_first=on_reward))
+
+
+def new_state(point: complex, document: Document) -> Step:
+    document, key = edits.add_state(document, point)
+    return Step(commit=document, selection=frozenset([Ref(key)]), typing=Typing(Ref(key), True))
+
+
+def selectable(document: Document, ref: Ref) -> Ref:
+    """To the user, an action with one outcome is just its arrow."""
+    is_lone = not ref.is_state and len(document.action(ref).arrows) == 1
+    return ref._replace(arrow=0) if is_lone else ref
+
+
+def selected_states(selection: Selection) -> list[StateId]:
+    return sorted(ref.state for ref in selection if ref.is_state)
+
+
+def starts_arrow(hit: Hit, shift: bool, tool: Tool) -> bool:
+    return hit.part in (Part.RIM, Part.DOT_RIM) or shift or tool is Tool.ARROW
+
+
+@dataclass(frozen=True)
+class Pointing:
+    """The button is down, and it is not yet known whether this is a click or a drag."""
+
+    origin: Pointer
+    hit: Hit | None
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        if abs(pointer.point - self.origin.point) < _DRAG_PIXELS * pointer.pixel:
+            return Step(self)
+        gesture, selection = self._drag(context)
+        step = gesture.move(pointer, context)
+        return step if step.selection is not None else step._replace(selection=selection)
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        dragged = self.move(pointer, context)
+        if dragged.gesture is not None and dragged.gesture is not self:
+            return dragged.gesture.release(pointer, context)
+        adding = self.origin.shift or self.origin.control
+        if self.hit is None:
+            if context.tool is Tool.STATE:
+                return new_state(pointer.point, context.document)
+            return Step(selection=context.selection if adding else frozenset())
+        chosen = frozenset([selectable(context.document, self.hit.ref)])
+        return Step(selection=context.selection ^ chosen if adding else chosen, clicked=self.hit)
+
+    def _drag(self, context: Context) -> tuple[Gesture, Selection]:
+        hit, start = self.hit, self.origin.point
+        if hit is None:
+            kept = context.selection if self.origin.shift or self.origin.control else frozenset()
+            return Banding(start, kept), kept
+        ref = hit.ref
+        chosen = frozenset([selectable(context.document, ref)])
+        if starts_arrow(hit, self.origin.shift, context.tool):
+            node = context.diagram.nodes[ref.state]
+            if ref.is_state:
+                return Connecting(ref, node), frozenset()
+            dots = context.diagram.figure(ref.state).strokes.dots
+            at = next((dot.centre for dot in dots if dot.ref[:2] == ref[:2]), hit.centre)
+            return Connecting(ref, dot_node(at)), frozenset()
+        grip = hit.centre - start
+        if hit.part is Part.DOT:
+            return Placing(ref, "dot", grip - context.diagram.nodes[ref.state].centre), chosen
+        if hit.label and hit.label.anchor is not None:
+            return Placing(ref, "label", grip - hit.label.anchor), chosen
+        if hit.link:
+            return Bending(hit.link, grip), chosen
+        moved = (
+            context.selection
+            if Ref(ref.state) in context.selection
+            else frozenset([Ref(ref.state)])
+        )
+        return Moving(selected_states(moved), start), moved
+
+
+class _Reshaping:
+    """A gesture that previews an edit, and commits it on release."""
+
+    def edited(self, point: complex, document: Document) -> Document:
+        raise NotImplementedError
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        return Step(self, preview=self.edited(pointer.point, context.document))
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        return Step(commit=self.edited(pointer.point, context.document))
+
+
+@dataclass(frozen=True)
+class Moving(_Reshaping):
+    keys: list[StateId]
+    origin: complex
+
+    def edited(self, point: complex, document: Document) -> Document:
+        return edits.move_states(document, self.keys, point - self.origin)
+
+
+@dataclass(frozen=True)
+class Placing(_Reshaping):
+    """A dot or a label follows the pointer."""
+
+    ref: Ref
+    field: str
+    grip: complex  # Added to the pointer, it gives the offset to store.
+
+    def edited(self, point: complex, document: Document) -> Document:
+        return edits.change(document, self.ref, **{self.field: point + self.grip})
+
+
+@dataclass(frozen=True)
+class Bending(_Reshaping):
+    link: Link
+    grip: complex
+
+    def edited(self, point: complex, document: Document) -> Document:
+        origin, chord = self.link.origin, self.link.goal - self.link.origin
+        bend = point + self.grip - origin
+        if chord:
+            bend = bend / chord - 0.5
+            straight = abs(bend.imag * chord) < 6
+            bend = 0j if straight else complex(max(-0.25, min(bend.real, 0.25)), bend.imag)
+        return edits.change(document, self.link.ref, bend=bend)
+
+
+@dataclass(frozen=True)
+class Banding:
+    origin: complex
+    kept: Selection
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        band = Box.around([self.origin, pointer.point])
+        inside = enclosed(context.diagram, band, context.states_only)
+        return Step(self, selection=self.kept | inside, sketch=Sketch(band=band))
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        return Step(selection=self.move(pointer, context).selection)
+
+
+@dataclass(frozen=True)
+class Connecting:
+    """A new arrow follows the pointer, from a state or from an action's dot."""
+
+    source: Ref
+    start: Node
+    furthest: complex = 0j  # From the start. A loop goes on the side that the pointer visited.
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        away = pointer.point - self.start.centre
+        gesture = replace(self, furthest=max(self.furthest, away, key=abs))
+        goal = gesture._goal(pointer, context)
+        if goal is None:
+            return Step(gesture, sketch=Sketch(arrow=self._arc(dot_node(pointer.point))))
+        is_loop = goal == self.start
+        arrow = loop_curve(goal, gesture._apex) if is_loop else self._arc(goal)
+        return Step(gesture, sketch=Sketch(arrow=arrow, goal=goal))
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        goal, document = self._goal(pointer, context), context.document
+        if goal is None:
+            return Step()
+        target, new_target = goal.key, None
+        if target < 0:
+            document, target = edits.add_state(document, goal.centre)
+            new_target = target
+        action = "" if self.source.is_state else document.action(self.source).name
+        document, ref = edits.add_arrow(document, self.source.state, target, action)
+        if goal == self.start:
+            document = edits.change(document, ref, bend=self._apex)
+        typing = Typing(ref, is_new=True, new_target=new_target)
+        return Step(commit=document, selection=frozenset([ref]), typing=typing)
+
+    @property
+    def _apex(self) -> complex:
+        return unit(self.furthest) * (self.start.radius + LOOP_HEIGHT)
+
+    def _arc(self, goal: Node) -> Curve | None:
+        return None if self.start.holds(goal.centre) else arc_between(self.start, goal, 0j)[0]
+
+    def _goal(self, pointer: Pointer, context: Context) -> Node | None:
+        """The state that a release here would reach: a new one has no key."""
+        goal = nearest_node(context.diagram, pointer.point, 14 * pointer.pixel)
+        if goal is None:  # A new state must not land on an old one, nor on the dot.
+            goal = nearest_node(context.diagram, pointer.point, RADIUS)
+            if goal is None and self.start.gap(pointer.point) > RADIUS:
+                return Node(-1, pointer.point, RADIUS, False, ())
+        has_left = abs(self.furthest) > self.start.radius + 14 * pointer.pixel
+        return goal if goal != self.start or has_left else None

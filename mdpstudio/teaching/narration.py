@@ -1,0 +1,46 @@
+"""The words that go with a frame: where the run is, and what needs explaining."""
+
+from mdpstudio.i18n import _, ngettext
+from mdpstudio.model.numerals import bound_text, short_text
+from mdpstudio.solvers.run import Ending, Run
+from mdpstudio.teaching.readout import Readout
+
+
+def headline(readout: Readout, run: Run | None = None) -> str:
+    frame = readout.frame
+    if frame.sweep is None:
+        if run is None or run.converged_at is None:
+            return _("The true values")
+        text = ngettext("Solved in {k} sweep", "Solved in {k} sweeps", run.converged_at)
+        return text.format(k=run.converged_at)
+    if frame.sweep == 0:
+        return _("Before the first sweep")
+    if frame.state is None:
+        return _("After sweep {k}").format(k=frame.sweep)
+    name = readout.model.states[frame.state]
+    return _("Sweep {k}, backing up {state}").format(k=frame.sweep, state=name)
+
+
+def setting(readout: Readout) -> str:
+    """What the numbers depend on, for views that show no controls."""
+    parts = [f"γ = {short_text(readout.model.discount)}"]
+    if readout.solution.chosen_rows is None:
+        parts.append(_("uniform random policy"))
+    return " · ".join(parts)
+
+
+def accuracy(readout: Readout) -> str:
+    bound = readout.frame.error_bound
+    if bound == float("inf"):
+        return _("No error bound holds")
+    if bound == 0:
+        return _("Exact: the proven error is 0")
+    return _("Proven error: at most {bound}").format(bound=bound_text(bound))
+
+
+def explanations(readout: Readout, run: Run) -> list[str]:
+    sentences = list(run.truth.notices)
+    # Once the infinite values are on show, their loop is explanation enough.
+    if not (run.truth.loops and readout.frame.sweep is None) and run.ending is not Ending.CONVERGED:
+        sentences.insert(0, run.warning())
+    return [sentence for sentence in sentences if sentence]

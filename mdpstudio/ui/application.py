@@ -1,0 +1,117 @@
+"""Starts Qt and the first window, and runs until the last window closes."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from mdpstudio.diagram.layout import laid_out
+from mdpstudio.errors import FileError
+from mdpstudio.formats.examples import PREFIX
+from mdpstudio.formats.registry import FORMATS, NATIVE
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document
+from mdpstudio.model.validation import check
+from mdpstudio.resources import RESOURCES
+from mdpstudio.ui import faults, fonts
+from mdpstudio.ui.display import NO_DISPLAY
+from mdpstudio.ui.filing import Loaded, load
+from mdpstudio.ui.recovery import Origin
+from mdpstudio.ui.window import Window
+
+_QUICK_BYTES = 300_000  # A larger file is read behind a window that is already up.
+
+
+def run_editor(source: str | Document | None, present: bool = False) -> None:
+    loaded = _first_drawing(source, present)
+    application = start_qt()
+    with smooth_and_safe(application):
+        window = Window()
+        if loaded:
+            window.filing.adopt(loaded)
+        window.show()
+        window.rescue.offer()
+        if loaded is None and isinstance(source, str):
+            window.open(source)
+        if present:
+            window.present()
+        QTimer.singleShot(200, window, Thread(target=_warm_up, daemon=True).start)
+        application.exec()
+
+
+def start_qt() -> QApplication:
+    application = QApplication.instance()
+    if not isinstance(application, QApplication):
+        previous = qInstallMessageHandler(_on_startup_message)
+        fonts.forget()
+        application = QApplication(["mdpstudio"])
+        qInstallMessageHandler(previous)
+        application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "mdpstudio.svg")))
+    return application
+
+
+@contextmanager
+def smooth_and_safe(application: QApplication) -> Iterator[None]:
+    """Interpreter settings for a program with worker threads, put back for a calling script."""
+    with ExitStack() as undo:
+        undo.callback(setattr, sys, "excepthook", sys.excepthook)
+        sys.excepthook = faults.report
+        # Every call into Qt can hand the interpreter to a worker for this long.
+        undo.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.0002)
+        # A collection that a worker set off would destroy Qt objects on the wrong thread.
+        if gc.isenabled():
+            undo.callback(gc.enable)
+        gc.disable()
+        collector = QTimer(application, interval=1000)
+        collector.timeout.connect(_collect)
+        collector.start()
+        undo.callback(collector.deleteLater)
+        yield
+
+
+def _collect() -> None:
+    _young, middle, old = gc.get_count()
+    gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
+
+
+def _first_drawing(source: str | Document | None, at_once: bool) -> Loaded | None:
+    if isinstance(source, Document):
+        return Loaded(check(laid_out(source)))
+    if source is None:
+        return None
+    path = Path(source).absolute()
+    if source.startswith(PREFIX):
+        return load(source)
+    if os.path.lexists(path):
+        return (
+            load(path)
+            if at_once or not path.is_file() or path.stat().st_size < _QUICK_BYTES
+            else None
+        )
+    is_foreign = any(
+        path.suffix.lower() in each.extensions for each in FORMATS if each is not NATIVE
+    )
+    if is_foreign or not path.parent.is_dir():
+        raise FileError(_("Cannot open {path}. There is no such file.").format(path=source))
+    return Loaded(check(Document()), Origin(path.stem, str(path)))
+
+
+def _on_startup_message(kind: QtMsgType, _context: QMessageLogContext, text: str) -> None:
+    if kind == QtMsgType.QtFatalMsg:  # Qt aborts as soon as this returns.
+        print(NO_DISPLAY, file=sys.stderr, flush=True)
+        os._exit(2)
+    print(text, file=sys.stderr)
+
+
+def _warm_up() -> None:
+    for module in ("pyqtgraph", "scipy.sparse.linalg", "scipy.sparse.csgraph"):
+        import_module(module)

@@ -1,0 +1,61 @@
+"""Keeps a window's recovery copy up to date, off the UI thread."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from mdpstudio.errors import FileError
+from mdpstudio.model.document import Document
+from mdpstudio.ui.recovery import Origin, RecoveryCopy
+
+_DELAY_MS = 600
+
+
+class Autosave(QObject):
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.copy = RecoveryCopy()
+        self._latest: tuple[Document, Origin] | None = None
+        self._failing = False
+        self._queued: Future[bool] | None = None
+        self._thread = ThreadPoolExecutor(1)  # One thread, so writes and removals keep their order.
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._timer.timeout.connect(self.flush)
+
+    def keep(self, document: Document, origin: Origin) -> None:
+        self._latest = document, origin
+        # Not restarted by later edits: someone who never pauses is saved all the same.
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def drop(self) -> None:
+        """There is nothing unsaved any more."""
+        if self._latest:
+            self._latest = None
+            self._timer.stop()
+            self._thread.submit(self.copy.remove)
+
+    def flush(self) -> Future[bool]:
+        self._timer.stop()
+        if self._queued:
+            self._queued.cancel()  # If it has not begun, it is out of date.
+        self._queued = self._thread.submit(self._write, self._latest)
+        return self._queued
+
+    def close(self) -> None:
+        self.drop()
+        self._thread.submit(self.copy.remove).result()
+
+    def _write(self, work: tuple[Document, Origin] | None) -> bool:
+        try:
+            if work:
+                self.copy.write(*work)
+        except FileError as error:
+            if not self._failing:
+                self.failed.emit(str(error))
+            self._failing = True
+            return False
+        self._failing = False
+        return True

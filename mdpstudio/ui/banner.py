@@ -1,0 +1,58 @@
+"""Messages that float over the canvas, so that they neither interrupt nor move the drawing."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
+
+from mdpstudio.i18n import _
+from mdpstudio.ui.canvas import Canvas
+from mdpstudio.ui.widgets import button, label, row, styled
+
+Choice = tuple[str, Callable[[], object]]
+
+_WIDTH = 660
+
+
+class Banners:
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self.shown: dict[str, QWidget] = {}
+        canvas.resized.connect(self._arrange)
+
+    def say(self, topic: str, text: str, choices: Sequence[Choice] = (), look: str = "") -> None:
+        """A message replaces the last one on its topic. Any choice also closes it."""
+        self.withdraw(topic)
+        buttons = [
+            button(title, partial(self._choose, topic, chosen))
+            for title, chosen in choices or [(_("OK"), lambda: None)]
+        ]
+        layout = row(label(text, look, wrap=True), *buttons, spacing=8)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(14, 8, 8, 8)
+        self.shown[topic] = card = styled(QFrame(self._canvas), "card")
+        card.setLayout(layout)
+        card.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        card.setCursor(Qt.CursorShape.ArrowCursor)
+        card.show()
+        self._arrange()
+
+    def withdraw(self, topic: str) -> None:
+        if card := self.shown.pop(topic, None):
+            card.hide()
+            card.deleteLater()
+            self._arrange()
+
+    def _choose(self, topic: str, chosen: Callable[[], object]) -> None:
+        self.withdraw(topic)
+        chosen()
+
+    def _arrange(self) -> None:
+        top, width = 10, min(_WIDTH, self._canvas.width() - 20)
+        for card in self.shown.values():
+            card.setGeometry(
+                (self._canvas.width() - width) // 2, top, width, card.heightForWidth(width)
+            )
+            card.raise_()
+            top += card.height() + 6

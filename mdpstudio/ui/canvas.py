@@ -1,0 +1,226 @@
+"""The editor's view: it turns pointer events into gestures, and their steps into edits."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QToolTip
+
+from mdpstudio.diagram.hits import Hit, Part
+from mdpstudio.editing import gestures
+from mdpstudio.editing.gestures import Context, Pointer, Step, Tool, Typing
+from mdpstudio.i18n import _
+from mdpstudio.model.problems import Problem
+from mdpstudio.ui import overlay
+from mdpstudio.ui.inline_editor import InlineEditor
+from mdpstudio.ui.pen import Pen
+from mdpstudio.ui.player import Player
+from mdpstudio.ui.stage import Stage
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.widgets import tooltip
+from mdpstudio.ui.workspace import Workspace
+
+_LEFT = Qt.MouseButton.LeftButton
+_HINTS = {
+    None: _("Double-click to add a state · drag from its rim to add an arrow"),
+    Part.STATE: _("Drag to move · double-click to rename · T terminal · S start"),
+    Part.RIM: _("Drag to another state, to empty canvas, or out and back for a loop"),
+    Part.DOT: _("Drag to move · drag from its rim to add an outcome"),
+    Part.DOT_RIM: _("Drag to add an outcome to this action"),
+    Part.LABEL: _("Drag to move · double-click to edit"),
+    Part.LINK: _("Drag to bend · double-click to edit"),
+}
+_TYPING_HINT = _("Tab moves on · Enter accepts · Esc leaves it as it was")
+
+
+class Canvas(Stage):
+    hinted = Signal(str)
+    refused = Signal(str)
+    menu_wanted = Signal(QPoint)
+    problem_clicked = Signal(Problem, QPoint)
+    resized = Signal()
+
+    def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
+        super().__init__(workspace, player, theme)
+        self.tool = Tool.SELECT
+        self.editor: InlineEditor | None = None
+        self._step = Step()
+        self._hover: Hit | None = None
+        self.setMouseTracking(True)
+        self.setAccessibleName(_("Drawing"))
+        workspace.selection_changed.connect(self.update)
+        workspace.revealed.connect(self.reveal)
+        self.camera_moved.connect(self._place_editor)
+
+    @property
+    def hint(self) -> str:
+        return _TYPING_HINT if self.editor else _HINTS[self._hover and self._hover.part]
+
+    def follow_document(self) -> None:
+        # Whatever was under way refers to the drawing as it was.
+        self._step, self._hover = Step(), None
+        if self.editor:
+            self.editor.dismiss()
+        super().follow_document()
+
+    def marked_problems(self) -> tuple[Problem, ...]:
+        problems = self.workspace.checked.problems
+        if self.editor is None or not self.editor.typing.is_new:
+            return problems
+        # What is being typed is not wrong yet.
+        busy = (self.editor.typing.ref.state, self.editor.typing.new_target)
+        return tuple(p for p in problems if not p.where or p.where.state not in busy)
+
+    def cancel_gesture(self) -> bool:
+        active = self._step.gesture is not None
+        if active:
+            self.follow_document()
+        return active
+
+    def take(self, step: Step) -> None:
+        self.hold_still()
+        had_preview, self._step = self._step.preview is not None, step
+        gesture = object()  # Making a thing and naming it are one step to undo.
+        if step.commit is not None:
+            self.workspace.commit(step.commit, step.selection, gesture)
+        elif step.selection is not None:
+            self.workspace.select(step.selection)
+        if step.preview is not None or had_preview:
+            self.display(step.preview or self.workspace.document)
+        if step.typing:
+            self._open_editor(step.typing, gesture)
+        self.update()
+
+    def finish_typing(self) -> None:
+        if self.editor:
+            self.editor.accept()
+
+    def paint_overlay(self, pen: Pen) -> None:
+        pixel, selection = 1 / self.camera.zoom, self.workspace.selection
+        overlay.paint_selection(pen, self.diagram, selection, self.view, pixel, self.sketched)
+        super().paint_overlay(pen)
+        if self._hover and self._step.gesture is None:
+            overlay.paint_hover(pen, self.diagram, self._hover, pixel)
+        overlay.paint_sketch(pen, self._step.sketch, pixel)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() == _LEFT:
+            self.finish_typing()
+            self.take(gestures.press(self._pointer(event), self._context))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        pointer = self._pointer(event)
+        if self._step.gesture:
+            self.take(self._step.gesture.move(pointer, self._context))
+        elif not event.buttons():
+            self._set_hover(self._context.hit(pointer), pointer.shift)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != _LEFT or self._step.gesture is None:
+            return
+        step = self._step.gesture.release(self._pointer(event), self._context)
+        self.take(step)
+        if problem := _problem_at(step.clicked):
+            self.problem_clicked.emit(problem, event.globalPosition().toPoint())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() != _LEFT:
+            self.mousePressEvent(event)
+        elif self.tool is not Tool.STATE or not self.workspace.selection:
+            self.take(gestures.double_click(self._pointer(event), self._context))
+        elif len(self.workspace.selection) == 1:  # The first click has made the state.
+            self.take(Step(typing=Typing(min(self.workspace.selection))))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.cancel_gesture()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            hit = self._hit_at(event.pos())
+            ref = hit and gestures.selectable(self.workspace.document, hit.ref)
+            if ref not in self.workspace.selection:
+                self.workspace.select([ref] if ref else [])
+        self.menu_wanted.emit(event.pos())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._set_hover(None, False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_editor()
+        self.resized.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), self._tip(self._hit_at(event.pos())), self)
+            return True
+        return super().event(event)
+
+    @property
+    def _context(self) -> Context:
+        workspace = self.workspace
+        return Context(
+            workspace.document, workspace.selection, self.diagram, self.tool, self.sketched
+        )
+
+    def _pointer(self, event: QMouseEvent) -> Pointer:
+        held = event.modifiers()
+        shift, control = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+        point = self.camera.to_drawing(event.position())
+        return Pointer(point, 1 / self.camera.zoom, bool(held & shift), bool(held & control))
+
+    def _hit_at(self, position: QPoint) -> Hit | None:
+        return self._context.hit(Pointer(self.camera.to_drawing(position), 1 / self.camera.zoom))
+
+    def _tip(self, hit: Hit | None) -> str:
+        if problem := _problem_at(hit):
+            return tooltip(problem.message)
+        if hit is None or hit.part is not Part.STATE:
+            return ""
+        name = self.workspace.document.states[hit.ref.state].name
+        is_cut = self.sketched or " ".join(self.diagram.nodes[hit.ref.state].name) != name
+        return tooltip(name) if is_cut else ""
+
+    def _set_hover(self, hit: Hit | None, shift: bool) -> None:
+        shape = Qt.CursorShape.ArrowCursor
+        if _problem_at(hit):
+            shape = Qt.CursorShape.PointingHandCursor
+        elif gestures.starts_arrow(hit, shift, self.tool) if hit else self.tool is Tool.STATE:
+            shape = Qt.CursorShape.CrossCursor
+        self.setCursor(shape)
+        if (hit and hit[:3]) != (self._hover and self._hover[:3]):
+            self._hover = hit
+            self.hinted.emit(self.hint)
+            self.update()
+
+    def _open_editor(self, typing: Typing, gesture: object) -> None:
+        self.finish_typing()
+        self.editor = editor = InlineEditor(self, self.workspace, typing, gesture)
+        editor.closed.connect(self._editor_closed)
+        editor.refused.connect(self.refused)
+        self._hover = None
+        self.display(self.workspace.document)
+        editor.begin()
+        self._place_editor()
+        self.hinted.emit(self.hint)
+
+    def _editor_closed(self) -> None:
+        editor, self.editor = self.editor, None
+        if editor and editor.isAncestorOf(self.window().focusWidget() or self):
+            self.setFocus()
+        self.display(self.workspace.document)
+        self.hinted.emit(self.hint)
+
+    def _place_editor(self) -> None:
+        if self.editor is None:
+            return
+        ref = self.editor.typing.ref
+        figure = self.diagram.figure(ref.state)
+        spots = [dot.centre for dot in figure.strokes.dots if dot.ref == ref]
+        spots += [link.middle for link in figure.strokes.links if link.ref == ref]
+        # Just below the thing, so that it stays in sight.
+        at = spots[0] + 10j if spots else figure.node.centre + 1j * (figure.node.radius + 6)
+        below = QPointF(0, self.editor.height() / 2 + 4)
+        self.editor.place(self.camera.to_widget(at) + below, self)
+
+
+def _problem_at(hit: Hit | None) -> Problem | None:
+    return hit.label.caption.problem if hit and hit.label else None

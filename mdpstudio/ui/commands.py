@@ -1,0 +1,181 @@
+"""The table of commands, from which the menus, shortcuts, buttons and key sheet are made."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtGui import QKeySequence
+
+from mdpstudio.editing import edits
+from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Ref
+
+if TYPE_CHECKING:
+    from mdpstudio.ui.window import Window
+
+_Std = QKeySequence.StandardKey
+Test = Callable[["Window"], object]
+
+
+class Command(NamedTuple):
+    name: str
+    title: str
+    run: Callable[["Window"], object]
+    keys: tuple[str | QKeySequence.StandardKey, ...] = ()
+    enabled: Test | None = None
+    checked: Test | None = None
+    short_title: str = ""
+    on_canvas: bool = False  # Its keys mean something else in a field, a slider or a button.
+
+
+def _states(window: "Window") -> list[int]:
+    return selected_states(window.workspace.selection)
+
+
+def _selection(window: "Window") -> object:
+    return window.workspace.selection
+
+
+def _any_states(window: "Window") -> object:
+    return window.workspace.document.states
+
+
+def _started(window: "Window") -> object:
+    return window.player.moment
+
+
+def _edit_in_place(window: "Window") -> None:
+    (ref,) = window.workspace.selection
+    window.canvas.reveal(ref)
+    window.canvas.take(Step(typing=Typing(ref)))
+
+
+def _delete(window: "Window") -> None:
+    workspace = window.workspace
+    workspace.commit(edits.delete(workspace.document, workspace.selection), frozenset())
+
+
+def _straighten(window: "Window") -> None:
+    workspace = window.workspace
+    workspace.commit(edits.straighten(workspace.document, workspace.selection))
+
+
+def _escape(window: "Window") -> None:
+    if not window.canvas.cancel_gesture():
+        window.canvas.tool = Tool.SELECT
+        window.workspace.select([])
+
+
+def _nudge_or_step(direction: complex, far: bool) -> Callable[["Window"], None]:
+    def run(window: "Window") -> None:
+        workspace, player, keys = window.workspace, window.player, _states(window)
+        if keys and not player.mid_run:
+            moved = edits.move_states(workspace.document, keys, direction * (20 if far else 2))
+            workspace.commit(moved, gesture=("nudge", workspace.selection))
+        elif direction.real:
+            workspace.select([])
+            (player.sweep if far else player.step)(int(direction.real))
+
+    return run
+
+
+def _playing(move: Callable[["Window"], None]) -> Callable[["Window"], None]:
+    """Running drops the selection, so that an arrow key at the run's end cannot nudge it."""
+
+    def run(window: "Window") -> None:
+        window.workspace.select([])
+        move(window)
+
+    return run
+
+
+def _tool(tool: Tool, title: str, key: str) -> Command:
+    return Command(
+        f"tool-{tool.name.lower()}",
+        _("{name} Tool").format(name=title),
+        lambda w: setattr(w.canvas, "tool", tool),
+        (key,),
+        checked=lambda w: w.canvas.tool is tool,
+        short_title=title,
+        on_canvas=True,
+    )
+
+
+# fmt: off
+COMMANDS = (
+    Command("new", _("&New"), lambda w: w.filing.new(), (_Std.New,)),
+    Command("new-window", _("New &Window"), lambda w: w.open_another(), ("Ctrl+Shift+N",)),
+    Command("open", _("&Open…"), lambda w: w.filing.choose_and_open(), (_Std.Open,)),
+    Command("save", _("&Save"), lambda w: w.filing.save(), (_Std.Save,)),
+    Command("save-as", _("Save &As…"), lambda w: w.filing.save_as(), ("Ctrl+Shift+S",)),
+    Command("export", _("&Export View…"), lambda w: w.export_view(), ("Ctrl+E",), _any_states),
+    Command("close", _("&Close"), lambda w: w.close(), (_Std.Close,)),
+    Command("quit", _("&Quit"), lambda w: w.close_all(), ("Ctrl+Q",)),
+
+    Command("undo", _("&Undo"), lambda w: w.workspace.undo(), (_Std.Undo,),
+            lambda w: w.workspace.history.can_undo),
+    Command("redo", _("&Redo"), lambda w: w.workspace.redo(), (_Std.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
+            lambda w: w.workspace.history.can_redo),
+    Command("select-all", _("Select &All"),
+            lambda w: w.workspace.select(map(Ref, w.workspace.document.states)),
+            (_Std.SelectAll,), _any_states),
+    Command("edit", _("&Edit in Place"), _edit_in_place, ("F2", "Return"),
+            lambda w: len(w.workspace.selection) == 1, on_canvas=True),
+    Command("terminal", _("&Terminal"),
+            lambda w: w.workspace.commit(edits.toggle_terminal(w.workspace.document, _states(w))),
+            ("T",), _states, on_canvas=True),
+    Command("start", _("&Start"),
+            lambda w: w.workspace.commit(edits.toggle_start(w.workspace.document, _states(w))),
+            ("S",), _states, on_canvas=True),
+    Command("straighten", _("Reset &Bends and Labels"), _straighten, (), _selection),
+    Command("delete", _("&Delete"), _delete, (_Std.Delete, "Backspace"), _selection,
+            on_canvas=True),
+    Command("properties", _("&Properties"), lambda w: w.show_panel(w.inspector)),
+    _tool(Tool.SELECT, _("Select"), "V"),
+    _tool(Tool.STATE, _("State"), "O"),
+    _tool(Tool.ARROW, _("Arrow"), "A"),
+
+    Command("zoom-in", _("Zoom &In"), lambda w: w.canvas.zoom(1.25), (_Std.ZoomIn, "Ctrl+=")),
+    Command("zoom-out", _("Zoom &Out"), lambda w: w.canvas.zoom(0.8), (_Std.ZoomOut,)),
+    Command("fit", _("&Fit"), lambda w: w.canvas.fit(), ("F",), on_canvas=True),
+    Command("side", _("&Side Panel"), lambda w: w.side.setHidden(not w.side.isHidden()), ("F9",),
+            checked=lambda w: not w.side.isHidden()),
+    Command("below", _("&Lower Panel"), lambda w: w.below.setHidden(not w.below.isHidden()),
+            ("F8",), checked=lambda w: not w.below.isHidden()),
+    Command("dark", _("&Dark Theme"), lambda w: w.toggle_theme(),
+            checked=lambda w: w.canvas.theme.name == "dark"),
+    Command("present", _("&Present"), lambda w: w.present(), ("F5", "Shift+F5"), _any_states),
+
+    Command("play", _("&Play or Pause"), _playing(lambda w: w.player.toggle()), ("Space",),
+            _any_states, short_title=_("Play"), on_canvas=True),
+    Command("step", _("&Step One Backup\tRight"), _playing(lambda w: w.player.step()), ("PgDown",),
+            _any_states, short_title=_("Step")),
+    Command("sweep", _("Step One S&weep\tShift+Right"), _playing(lambda w: w.player.sweep()), (),
+            _any_states, short_title=_("Sweep")),
+    Command("back", _("Step &Back\tLeft"), _playing(lambda w: w.player.step(-1)), ("PgUp",),
+            _started, short_title=_("Back")),
+    Command("solve", _("Solve &Now"), _playing(lambda w: w.player.solve()), ("End",), _any_states,
+            short_title=_("Solve now"), on_canvas=True),
+    Command("reset", _("&Reset"), lambda w: w.player.reset(), ("Home",), _started, on_canvas=True),
+
+    Command("keys", _("&Gestures and Keys"), lambda w: w.show_keys(), ("F1",)),
+
+    Command("escape", "", _escape, ("Esc",), on_canvas=True),
+    *(
+        Command(shift + key, "", _nudge_or_step(direction, bool(shift)), (shift + key,),
+                on_canvas=True)
+        for key, direction in (("Right", 1 + 0j), ("Left", -1 + 0j), ("Down", 1j), ("Up", -1j))
+        for shift in ("", "Shift+")
+    ),
+)
+
+# "-" is a separator; "recent" and "examples" are submenus.
+MENUS = {
+    _("&File"): "new new-window open recent examples - save save-as export - close quit",
+    _("&Edit"): "undo redo - select-all edit terminal start straighten delete - "
+                "tool-select tool-state tool-arrow",
+    _("&View"): "zoom-in zoom-out fit - side below dark - present",
+    _("&Solve"): "play step sweep back - solve reset",
+    _("&Help"): "keys",
+}
+# fmt: on

@@ -1,0 +1,56 @@
+"""The few modal questions: about files, and about work that would be lost."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from mdpstudio.i18n import _
+
+_Role = QMessageBox.ButtonRole
+
+
+def ask(parent: QWidget, text: str, safe: str, risky: str | None = None) -> bool | None:
+    """True for the safe choice, False for the risky one, None for Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Warning, _("MDP Studio"), text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    default = box.addButton(safe, _Role.AcceptRole)
+    box.setDefaultButton(default)
+    other = box.addButton(risky, _Role.DestructiveRole) if risky else None
+    if risky:
+        box.setEscapeButton(box.addButton(_("Cancel"), _Role.RejectRole))
+    box.exec()
+    clicked = box.clickedButton()
+    box.deleteLater()
+    return True if clicked is default else False if other and clicked is other else None
+
+
+def tell(parent: QWidget, text: str) -> None:
+    ask(parent, text, _("OK"))
+
+
+def path_to_open(parent: QWidget, folder: Path, patterns: list[str]) -> Path | None:
+    filters = f"{_('Models')} ({' '.join(patterns)});;{_('All files')} (*)"
+    name, _filter = QFileDialog.getOpenFileName(parent, _("Open"), str(folder), filters)
+    return Path(name) if name else None
+
+
+def path_to_write(
+    parent: QWidget, title: str, suggestion: Path, kinds: dict[str, str]
+) -> Path | None:
+    """`kinds` gives a title for each extension. The result always has one of them."""
+    filters = {f"{name} (*{extension})": extension for extension, name in kinds.items()}
+    while True:
+        name, chosen = QFileDialog.getSaveFileName(
+            parent, title, str(suggestion), ";;".join(filters)
+        )
+        if not name or Path(name).suffix.lower() in kinds:
+            return Path(name) if name else None
+        # The dialog has asked about the name as typed, not about this one.
+        suggestion = Path(name + filters.get(chosen, next(iter(kinds))))
+        if not suggestion.exists():
+            return suggestion
+        question = _("{name} exists already.").format(name=suggestion.name)
+        answer = ask(parent, question, _("Choose Another Name"), _("Replace"))
+        if not answer:
+            return None if answer is None else suggestion

@@ -1,0 +1,161 @@
+"""A view of the drawing as SVG, PDF or PNG, painted by the routine that paints the screen."""
+
+import math
+import re
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
+from PySide6.QtSvg import QSvgGenerator
+
+from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.lettering import LINE_HEIGHT
+from mdpstudio.errors import FileError
+from mdpstudio.formats.disk import write_atomically
+from mdpstudio.i18n import _
+from mdpstudio.teaching import narration
+from mdpstudio.teaching.readout import Readout
+from mdpstudio.ui import painting, sketching
+from mdpstudio.ui.fonts import SANS
+from mdpstudio.ui.pen import Pen
+from mdpstudio.ui.theme import LIGHT
+
+MARGIN = 16
+_PNG_SCALE = 2
+_LARGEST_SIDE = 8000
+_MOST_DETAILED_ARROWS = 5000
+_NARROWEST_CAPTION = 460
+
+
+class Picture(NamedTuple):
+    diagram: Diagram
+    area: Box
+    readout: Readout | None
+
+    @property
+    def caption(self) -> list[str]:
+        """Values mean nothing without their discount and sweep."""
+        if self.readout is None:
+            return []
+        texts = [f"{narration.headline(self.readout)} · {narration.setting(self.readout)}"]
+        texts += self.readout.solution.notices[:3]
+        width = int(max(self.area.width, _NARROWEST_CAPTION) / 9.5)
+        return [line for text in texts for line in textwrap.wrap(text, width)]
+
+    @property
+    def sheet(self) -> Box:
+        if self.readout is None:
+            return self.area
+        left, top, right, bottom = self.area
+        wider = max(_NARROWEST_CAPTION - self.area.width, 0) / 2
+        return Box(
+            left - wider, top, right + wider, bottom + LINE_HEIGHT * len(self.caption) + MARGIN
+        )
+
+    def size(self, scale: float) -> QSize:
+        sheet = self.sheet
+        scale = min(scale, _LARGEST_SIDE / max(sheet.width, sheet.height))
+        return QSize(math.ceil(sheet.width * scale), math.ceil(sheet.height * scale))
+
+    def paint(self, device: QPaintDevice, size: QSize) -> None:
+        diagram, area, readout = self
+        sheet = self.sheet
+        zoom = min(size.width() / sheet.width, size.height() / sheet.height)
+        with QPainter(device) as painter:
+            painter.fillRect(0, 0, size.width(), size.height(), QColor(LIGHT.paper))
+            painter.scale(zoom, zoom)
+            painter.translate(-sheet.left, -sheet.top)
+            pen = Pen(painter, LIGHT)
+            if (
+                sum(diagram.arrow_counts[key] for key in diagram.keys_in(area))
+                > _MOST_DETAILED_ARROWS
+            ):
+                sketching.sketch_arrows(pen, diagram, area, zoom)
+                sketching.sketch_values(pen, diagram, area, zoom, readout, named=zoom > 0.3)
+            else:
+                painting.paint_arrows(pen, diagram, area)
+                painting.paint_values(pen, diagram, area, readout)
+                if readout:
+                    painting.paint_backup(pen, diagram, readout, progress=1)
+            if readout:  # Cover what runs on below a cropped view.
+                pen.plate(sheet._replace(top=area.bottom), LIGHT.paper, corner=0)
+            for number, line in enumerate(self.caption):
+                centre = complex(sheet.centre.real, area.bottom + LINE_HEIGHT * (number + 0.6))
+                pen.text(line, centre, LIGHT.quiet, size=16)
+
+
+def _svg(picture: Picture, out: QBuffer) -> None:
+    size, generator = picture.size(1), QSvgGenerator()
+    generator.setOutputDevice(out)
+    generator.setResolution(96)
+    generator.setSize(size)
+    generator.setViewBox(QRectF(0, 0, size.width(), size.height()))
+    picture.paint(generator, size)
+    # Qt names the one font, and a viewer without it would fall back to a serif.
+    named = re.compile(rb'(<(?:text|g) [^<>]*?font-family=")%b"' % SANS.encode())
+    svg = named.sub(
+        rb'\1%b, Helvetica, Arial, sans-serif"' % SANS.encode(), bytes(out.data().data())
+    )
+    out.seek(0)
+    out.write(svg)
+
+
+def _pdf(picture: Picture, out: QBuffer) -> None:
+    size, writer = picture.size(0.75), QPdfWriter(out)
+    writer.setResolution(72)
+    writer.setPageSize(
+        QPageSize(QSizeF(size), QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(picture.diagram.document.title)
+    picture.paint(writer, size)
+
+
+def _png(picture: Picture, out: QBuffer) -> None:
+    image = QImage(picture.size(_PNG_SCALE), QImage.Format.Format_RGB32)
+    picture.paint(image, image.size())
+    QImageWriter(out, b"png").write(image)
+
+
+class Kind(NamedTuple):
+    title: str
+    write: Callable[[Picture, QBuffer], None]
+
+
+KINDS = {
+    ".svg": Kind(_("SVG figure"), _svg),
+    ".pdf": Kind(_("PDF figure"), _pdf),
+    ".png": Kind(_("PNG image"), _png),
+}
+
+
+def picture_of(diagram: Diagram, readout: Readout | None, view: Box | None = None) -> Picture:
+    """The whole drawing or, if it runs out of the view, the part in the view."""
+    area = (diagram.bounds() or Box(0, 0, 100, 100)).grown(MARGIN)
+    if view and view.meets(area):
+        view = view.grown(MARGIN)
+        area = Box(*map(max, area[:2], view[:2]), *map(min, area[2:], view[2:]))
+    return Picture(diagram, area, readout)
+
+
+def export(picture: Picture, path: Path) -> None:
+    kind = KINDS.get(path.suffix.lower())
+    if kind is None:
+        message = _("Cannot draw {path}. Its name must end in one of: {kinds}.")
+        raise FileError(message.format(path=path, kinds=", ".join(KINDS)))
+    out = QBuffer()
+    out.open(QBuffer.OpenModeFlag.WriteOnly)
+    kind.write(picture, out)
+    write_atomically(path, bytes(out.data().data()))

@@ -1,0 +1,176 @@
+"""Which file a window's drawing belongs to: opening, saving, and not losing work."""
+
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from mdpstudio.diagram.layout import laid_out
+from mdpstudio.errors import FileError
+from mdpstudio.formats import disk
+from mdpstudio.formats.examples import PREFIX
+from mdpstudio.formats.registry import FORMATS, NATIVE, fingerprint, open_file, save_file
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document
+from mdpstudio.model.validation import Checked, check
+from mdpstudio.ui import dialogs, recent
+from mdpstudio.ui.autosave import Autosave
+from mdpstudio.ui.banner import Banners
+from mdpstudio.ui.recovery import Origin
+from mdpstudio.ui.worker import Worker
+from mdpstudio.ui.workspace import Workspace
+
+
+class Loaded(NamedTuple):
+    checked: Checked
+    origin: Origin = Origin()
+    notices: tuple[str, ...] = ()
+    source: Path | None = None
+    unsaved: bool = False
+
+
+def load(source: str | Path) -> Loaded:
+    """Everything slow about opening a file. It touches no widget, so any thread can do it."""
+    opened = open_file(source)
+    is_example = isinstance(source, str) and source.startswith(PREFIX)
+    path = Path(str(source).removeprefix(PREFIX)) if is_example else Path(source).absolute()
+    origin = Origin(path.stem, str(opened.path) if opened.path else None, opened.fingerprint)
+    checked = check(laid_out(opened.document))
+    return Loaded(checked, origin, opened.notices, None if is_example else path)
+
+
+class Filing(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QWidget, workspace: Workspace, banners: Banners) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._banners = window, workspace, banners
+        self.origin = Origin()
+        self._saved: Document | None = workspace.document
+        self._worker = Worker(self)
+        self.autosave = Autosave(self)
+        self.autosave.failed.connect(self._autosave_failed)
+        workspace.changed.connect(self._follow)
+
+    @property
+    def modified(self) -> bool:
+        return self._workspace.document != self._saved
+
+    @property
+    def name(self) -> str:
+        if self.origin.path:
+            return Path(self.origin.path).name
+        return self._workspace.document.title or self.origin.name or _("Untitled")
+
+    def suggestion(self, extension: str) -> Path:
+        folder = Path(self.origin.path).parent if self.origin.path else recent.folder()
+        return folder / ((self.origin.name or "untitled") + extension)
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.adopt(Loaded(check(Document())))
+
+    def choose_and_open(self) -> None:
+        patterns = ["*" + extension for each in FORMATS for extension in each.extensions]
+        if path := dialogs.path_to_open(self._window, self.suggestion("").parent, patterns):
+            self.open(path)
+
+    def open(self, source: str | Path) -> None:
+        self._worker.start(partial(load, source), self._opened, patience=0.08)
+        if self._worker.busy:
+            text = _("Opening {name}…").format(name=Path(source).name)
+            self._banners.say("file", text, [(_("Cancel"), self._worker.cancel)])
+
+    def adopt(self, loaded: Loaded) -> None:
+        self._worker.cancel()
+        self.autosave.drop()
+        self.origin = loaded.origin
+        self._saved = None if loaded.unsaved else loaded.checked.document
+        self._workspace.replace(loaded.checked)
+        self._banners.withdraw("file")
+        if loaded.notices:
+            self._banners.say("file", "\n".join(loaded.notices))
+        if loaded.source:
+            recent.remember(loaded.source)
+
+    def save(self) -> bool:
+        if self.origin.path is None:
+            return self.save_as()
+        path = Path(self.origin.path)
+        if self._changed_on_disk(path):
+            text = _(
+                "Something else has changed {name} since it was opened or saved here. Overwriting"
+                " it loses those changes."
+            )
+            answer = dialogs.ask(
+                self._window, text.format(name=path.name), _("Save As…"), _("Overwrite")
+            )
+            if answer is not False:
+                return bool(answer) and self.save_as()
+        return self._write(path)
+
+    def save_as(self) -> bool:
+        extension = NATIVE.extensions[0]
+        kinds = {extension: NATIVE.title}
+        path = dialogs.path_to_write(self._window, _("Save As"), self.suggestion(extension), kinds)
+        return path is not None and self._write(path)
+
+    def may_discard(self) -> bool:
+        if not self.modified:
+            return True
+        text = _('Save the changes to "{name}"?').format(name=self.name)
+        answer = dialogs.ask(self._window, text, _("Save"), _("Don't Save"))
+        return self.save() if answer else answer is False
+
+    def close(self) -> None:
+        self._worker.cancel()
+        self.autosave.close()
+
+    def _opened(self, future: Future[Loaded]) -> None:
+        self._banners.withdraw("file")
+        try:
+            loaded = future.result()
+        except FileError as error:
+            self._banners.say("file", str(error), look="error")
+            return
+        # Asked only now: the file is known to be good, and edits made meanwhile count too.
+        before = self.origin
+        if not self.may_discard():
+            return
+        if self.origin != before and loaded.source:  # Saving may have rewritten that very file.
+            self.open(loaded.source)
+        else:
+            self.adopt(loaded)
+
+    def _changed_on_disk(self, path: Path) -> bool:
+        try:
+            return path.exists() and fingerprint(disk.read_bytes(path)) != self.origin.fingerprint
+        except (FileError, OSError):
+            return True
+
+    def _write(self, path: Path) -> bool:
+        document = self._workspace.document
+        try:
+            written = save_file(document, path, NATIVE.name)
+        except FileError as error:
+            advice = _("The drawing is still here, and any older file is unchanged. Try Save As.")
+            dialogs.tell(self._window, f"{error}\n\n{advice}")
+            return False
+        self.origin, self._saved = Origin(path.stem, str(path), written), document
+        recent.remember(path)
+        self._follow()
+        return True
+
+    def _follow(self) -> None:
+        if self.modified:
+            self.autosave.keep(self._workspace.document, self.origin)
+        else:
+            self.autosave.drop()
+        self.changed.emit()
+
+    def _autosave_failed(self, reason: str) -> None:
+        text = _("Autosave is not working, so save your work yourself. {reason}")
+        self._banners.say("autosave", text.format(reason=reason), look="error")

@@ -1,0 +1,43 @@
+"""The bundled fonts, so that a figure looks the same on every machine."""
+
+from functools import cache
+
+from PySide6.QtGui import QFont, QFontDatabase
+
+from mdpstudio.resources import RESOURCES
+
+SANS = "Inter"
+SERIF = "STIXGeneral"
+
+
+@cache
+def _register() -> None:
+    for path in (RESOURCES / "fonts").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(path))
+
+
+@cache
+def sans(pixels: int, weight: int = 400) -> QFont:
+    return _font(SANS, pixels, weight)
+
+
+@cache
+def serif(pixels: int) -> QFont:
+    return _font(SERIF, pixels, 400)
+
+
+def forget() -> None:
+    """Fonts do not outlive the application object that loaded them."""
+    for cached in (_register, sans, serif):
+        cached.cache_clear()
+
+
+def _font(family: str, pixels: int, weight: int) -> QFont:
+    _register()
+    font = QFont(family)
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight(weight))
+    # Hinted widths hold at one zoom only.
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font

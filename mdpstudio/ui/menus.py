@@ -1,0 +1,120 @@
+"""Actions, menus and context menus, made from the table of commands."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from mdpstudio.editing.fixes import fixes_for
+from mdpstudio.editing.gestures import new_state, selected_states
+from mdpstudio.formats.examples import EXAMPLES, PREFIX
+from mdpstudio.i18n import _
+from mdpstudio.model.problems import Problem
+from mdpstudio.ui import recent
+from mdpstudio.ui.commands import COMMANDS, MENUS, Command
+from mdpstudio.ui.panels.problems import add_fixes
+from mdpstudio.ui.widgets import add_item
+
+if TYPE_CHECKING:
+    from mdpstudio.ui.window import Window
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self.actions = {command.name: self._action(command) for command in COMMANDS}
+        for title, names in MENUS.items():
+            self._fill(window.menuBar().addMenu(title), names)
+        window.canvas.menu_wanted.connect(self._context_menu)
+        window.canvas.problem_clicked.connect(self._fix_menu)
+
+    def refresh(self) -> None:
+        for command in COMMANDS:
+            if command.enabled:
+                self.actions[command.name].setEnabled(bool(command.enabled(self._window)))
+            if command.checked:
+                self.actions[command.name].setChecked(bool(command.checked(self._window)))
+
+    def _action(self, command: Command) -> QAction:
+        window = self._window
+        action = QAction(command.title, window, checkable=command.checked is not None)
+        keys: list[QKeySequence] = []
+        for key in command.keys:
+            bindings = (
+                [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+            )
+            # A key that is listed twice would be ambiguous, and do nothing.
+            keys += [binding for binding in bindings if binding not in keys]
+        action.setShortcuts(keys)
+        title, key_text = title_and_key(action)
+        action.setIconText(command.short_title or title)
+        action.setToolTip(f"{title} ({key_text})" if key_text else title)
+        if command.on_canvas:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        (window.canvas if command.on_canvas else window).addAction(action)
+        action.triggered.connect(partial(self._run, command))
+        return action
+
+    def _run(self, command: Command, _checked: bool = False) -> None:
+        self._window.finish_typing()
+        if command.enabled is None or command.enabled(self._window):
+            command.run(self._window)
+        self.refresh()
+
+    def _fill(self, menu: QMenu, names: str) -> None:
+        for name in names.split():
+            if name == "-":
+                menu.addSeparator()
+            elif name == "recent":
+                files = menu.addMenu(_("Open &Recent"))
+                files.aboutToShow.connect(partial(self._list_recent, files))
+            elif name == "examples":
+                examples = menu.addMenu(_("E&xamples"))
+                for example, title in EXAMPLES.items():
+                    add_item(examples, title, partial(self._window.open, PREFIX + example))
+            else:
+                menu.addAction(self.actions[name])
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent.files():
+            add_item(menu, f"{path.name}  ({path.parent})", partial(self._window.open, path))
+        if menu.isEmpty():
+            menu.addAction(_("None yet")).setEnabled(False)
+
+    def _context_menu(self, position: QPoint) -> None:
+        canvas, workspace, menu = self._window.canvas, self._window.workspace, self._popup()
+        if selected_states(workspace.selection):
+            self._fill(menu, "edit terminal start straighten - properties - delete")
+        elif workspace.selection:
+            self._fill(menu, "edit straighten - properties - delete")
+        else:
+            point = canvas.camera.to_drawing(position)
+            add_item(
+                menu,
+                _("Add a State Here"),
+                lambda: canvas.take(new_state(point, workspace.document)),
+            )
+            self._fill(menu, "- select-all fit - properties")
+        menu.popup(canvas.mapToGlobal(position))
+
+    def _fix_menu(self, problem: Problem, position: QPoint) -> None:
+        workspace = self._window.workspace
+        if fixes := fixes_for(problem, workspace.document):
+            menu = self._popup()
+            add_fixes(menu, workspace, fixes)
+            menu.popup(position)
+        else:
+            self._window.show_panel(self._window.problems)
+
+    def _popup(self) -> QMenu:
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return menu
+
+
+def title_and_key(action: QAction) -> tuple[str, str]:
+    title, _tab, key = action.text().replace("&", "").partition("\t")
+    return title, key or action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -1,0 +1,70 @@
+"""What only the editor draws over a figure: the selection, the hover and the gesture."""
+
+from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.hits import Hit, Part, spare_dot
+from mdpstudio.diagram.shapes import DOT_RADIUS
+from mdpstudio.editing.gestures import Sketch
+from mdpstudio.editing.history import Selection
+from mdpstudio.model.document import Ref
+from mdpstudio.ui.pen import Pen, qt_rect, translucent
+from mdpstudio.ui.sketching import squares
+
+_MOST_RINGS = 150
+
+
+def paint_selection(
+    pen: Pen, diagram: Diagram, selection: Selection, view: Box, pixel: float, sketched: bool
+) -> None:
+    accent = pen.theme.accent
+    nodes = (
+        [node for node in diagram.nodes_in(view) if Ref(node.key) in selection] if selection else []
+    )
+    if len(nodes) > _MOST_RINGS:
+        squares(pen, [node.centre for node in nodes], translucent(accent, 110), 120 + 3 * pixel)
+    else:
+        for node in nodes:
+            pen.node(node, None, accent, 2.5 * pixel, grown=4 * pixel)
+    if not sketched:
+        visible = set(diagram.keys_in(view))
+        for ref in selection:
+            if not ref.is_state and ref.state in visible:
+                _glow(pen, diagram, ref, translucent(accent, 85), pixel)
+
+
+def paint_hover(pen: Pen, diagram: Diagram, hit: Hit, pixel: float) -> None:
+    accent = pen.theme.accent
+    wash = translucent(accent, 90 if hit.part in (Part.RIM, Part.DOT_RIM) else 36)
+    if hit.part in (Part.STATE, Part.RIM):
+        pen.node(diagram.nodes[hit.ref.state], None, wash, 16 * pixel, grown=1.5 * pixel)
+    elif hit.link:
+        _glow(pen, diagram, hit.ref, translucent(accent, 36), pixel)
+        spare = spare_dot(diagram.figure(hit.ref.state), hit.link)
+        if spare is not None:
+            pen.disc(spare, DOT_RADIUS + 6 * pixel, wash)
+            pen.disc(spare, DOT_RADIUS - 1, accent)
+    elif hit.label:
+        pen.plate(hit.label.box.grown(2), wash, corner=6)
+    else:
+        pen.disc(hit.centre, DOT_RADIUS + 12 * pixel, wash)
+
+
+def paint_sketch(pen: Pen, sketch: Sketch, pixel: float) -> None:
+    accent = pen.theme.accent
+    if sketch.band:
+        pen.style(translucent(accent, 24), accent, pixel)
+        pen.painter.drawRect(qt_rect(sketch.band))
+    if sketch.goal:
+        pen.node(sketch.goal, translucent(accent, 24), accent, 2 * pixel)
+    if sketch.arrow:
+        pen.curve(sketch.arrow, accent, 2.4, head=True)
+
+
+def _glow(pen: Pen, diagram: Diagram, ref: Ref, colour: str, pixel: float) -> None:
+    strokes = diagram.figure(ref.state).strokes
+    for link in strokes.links:
+        if link.ref == ref or (not ref.is_arrow and link.ref.action == ref.action):
+            pen.curve(link.curve, colour, 9 * pixel, head=False)
+    for dot in strokes.dots:
+        if dot.ref == ref:
+            pen.disc(dot.centre, DOT_RADIUS + 6 * pixel, colour)

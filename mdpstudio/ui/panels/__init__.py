@@ -1,0 +1,1 @@
+"""The panels. Each observes the workspace and the player, and none calls another."""

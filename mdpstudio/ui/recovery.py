@@ -1,0 +1,72 @@
+"""Copies of unsaved work. Each window has its own, and holds a lock on it while it lives."""
+
+import json
+import uuid
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QLockFile
+
+from mdpstudio.errors import FileError
+from mdpstudio.formats.disk import write_atomically
+from mdpstudio.formats.registry import NATIVE, open_file, save_file
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document
+from mdpstudio.ui.places import home
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """Which file a drawing belongs to, and what that file held when it was last read or saved."""
+
+    name: str = ""
+    path: str | None = None
+    fingerprint: str | None = None
+
+
+class RecoveryCopy:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or home() / "recovery" / f"{uuid.uuid4().hex}.mdp"
+        self._origin_path = self.path.with_suffix(".json")
+        self._lock = QLockFile(str(self.path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # A lock is stale only when its process has died.
+
+    def claim(self) -> bool:
+        with suppress(OSError):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def write(self, document: Document, origin: Origin) -> None:
+        if not self.claim():
+            raise FileError(_("Cannot write to {path}.").format(path=self.path.parent))
+        write_atomically(self._origin_path, json.dumps(msgspec.to_builtins(origin)).encode())
+        save_file(document, self.path, NATIVE.name)
+
+    def document(self) -> Document:
+        return open_file(self.path).document
+
+    def origin(self) -> Origin:
+        try:
+            return msgspec.convert(json.loads(self._origin_path.read_bytes()), Origin)
+        except (OSError, ValueError, msgspec.ValidationError):
+            return Origin()
+
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(self.path.stat().st_mtime)
+
+    def remove(self) -> None:
+        for path in (self.path, self._origin_path):
+            with suppress(OSError):
+                path.unlink()
+        self.release()
+
+
+def abandoned_copies() -> list[RecoveryCopy]:
+    """Those whose window has died. They come claimed, so that no other window offers them too."""
+    copies = [RecoveryCopy(path) for path in (home() / "recovery").glob("*.mdp")]
+    claimed = [copy for copy in copies if copy.claim() and copy.path.exists()]
+    return sorted(claimed, key=RecoveryCopy.time, reverse=True)

@@ -1,0 +1,65 @@
+"""Offers back the work of windows that did not close properly."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mdpstudio.diagram.layout import laid_out
+from mdpstudio.errors import FileError
+from mdpstudio.i18n import _
+from mdpstudio.model.validation import check
+from mdpstudio.ui.banner import Choice
+from mdpstudio.ui.filing import Loaded
+from mdpstudio.ui.recovery import RecoveryCopy, abandoned_copies
+
+if TYPE_CHECKING:
+    from mdpstudio.ui.window import Window
+
+
+class Rescue:
+    """A copy stays on disk until it is restored or discarded: ignoring the offer loses nothing."""
+
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._copies: list[RecoveryCopy] = []
+
+    def offer(self) -> None:
+        self._copies += abandoned_copies()
+        self._offer_next()
+
+    def release(self) -> None:
+        while self._copies:
+            self._copies.pop().release()
+
+    def _offer_next(self) -> None:
+        if not self._copies:
+            return
+        copy = self._copies[0]
+        text = _('MDP Studio stopped with unsaved work on "{name}" ({time}).').format(
+            name=copy.origin().name or _("Untitled"), time=f"{copy.time():%Y-%m-%d %H:%M}"
+        )
+        choices: list[Choice] = [
+            (_("Restore"), partial(self._restore, copy)),
+            (_("Discard"), partial(self._discard, copy)),
+            (_("Later"), self.release),
+        ]
+        self._window.banners.say("recovery", text, choices)
+
+    def _restore(self, copy: RecoveryCopy) -> None:
+        window = self._window
+        self._copies.remove(copy)
+        try:
+            loaded = Loaded(check(laid_out(copy.document())), copy.origin(), unsaved=True)
+        except FileError as error:
+            window.banners.say("file", str(error), look="error")
+        else:
+            window.finish_typing()
+            filing = (window.open_another() if window.filing.modified else window).filing
+            filing.adopt(loaded)
+            if filing.autosave.flush().result():  # Only now is there another copy.
+                copy.remove()
+        self._offer_next()
+
+    def _discard(self, copy: RecoveryCopy) -> None:
+        self._copies.remove(copy)
+        copy.remove()
+        self._offer_next()

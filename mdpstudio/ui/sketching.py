@@ -1,0 +1,88 @@
+"""A drawing with its detail dropped, for views that hold too much to read."""
+
+from collections import defaultdict
+from typing import Any, cast
+
+import numpy as np
+from PySide6.QtCore import QLineF
+from PySide6.QtGui import QPainter
+
+from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.shapes import RADIUS
+from mdpstudio.teaching.readout import Readout
+from mdpstudio.ui.painting import fill_of, paint_states
+from mdpstudio.ui.pen import Pen
+
+_ALWAYS_DETAILED = 300  # Arrows.
+_MOST_DETAILED = 500
+_SMALLEST_READABLE = 0.3  # Zoom.
+_MOST_NAMED = 150
+_DOT_PIXELS = 3.5
+
+
+def needs_sketch(diagram: Diagram, view: Box, zoom: float) -> bool:
+    if max(diagram.arrow_count, len(diagram.nodes)) <= _ALWAYS_DETAILED:
+        return False
+    if zoom < _SMALLEST_READABLE or len(diagram.keys_in(view)) > _ALWAYS_DETAILED:
+        return True
+    return sum(diagram.arrow_counts[node.key] for node in diagram.nodes_in(view)) > _MOST_DETAILED
+
+
+def sketch_arrows(pen: Pen, diagram: Diagram, area: Box, zoom: float) -> None:
+    """One straight hairline for each pair of joined states, and each state's outline."""
+    nodes, targets, lines = diagram.nodes, diagram.targets, []
+    for key in diagram.keys_in(area):
+        a = nodes[key].centre
+        for target in targets[key]:
+            if key < target or key not in targets[target]:
+                b = nodes[target].centre
+                lines.append(QLineF(a.real, a.imag, b.real, b.imag))
+    pen.style(None, pen.theme.faint, 0)
+    pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(diagram.nodes) <= 2000)
+    pen.painter.drawLines(lines)
+    pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    inside = diagram.nodes_in(area.grown(3 / zoom))
+    if zoom * RADIUS < _DOT_PIXELS:
+        squares(pen, [node.centre for node in inside], pen.theme.arrow, 2 * RADIUS + 2 / zoom)
+        return
+    for node in inside:
+        pen.node(node, pen.theme.ink, None, grown=0.5 / zoom)
+
+
+def sketch_values(
+    pen: Pen, diagram: Diagram, area: Box, zoom: float, readout: Readout | None, named: bool
+) -> None:
+    inside = diagram.nodes_in(area.grown(3 / zoom))
+    faulty = {key for key, marks in diagram.marks.items() if marks[0].is_error}
+    if named:
+        paint_states(pen, inside, readout)
+        for node in inside:
+            if node.key in faulty:
+                pen.node(node, None, pen.theme.error, 6)
+        return
+    by_colour = defaultdict(list)
+    for node in inside:
+        by_colour[pen.theme.error if node.key in faulty else fill_of(pen, node, readout)].append(
+            node
+        )
+    for colour, nodes in by_colour.items():
+        if zoom * RADIUS < _DOT_PIXELS:
+            squares(pen, [node.centre for node in nodes], colour, 2 * RADIUS)
+        else:
+            for node in nodes:
+                pen.node(node, colour, None, grown=-0.5 / zoom)
+
+
+def can_name(diagram: Diagram, view: Box, zoom: float) -> bool:
+    return zoom >= _SMALLEST_READABLE and len(diagram.nodes_in(view)) <= _MOST_NAMED
+
+
+def squares(pen: Pen, centres: list[complex], colour: str, side: float) -> None:
+    if centres:
+        points = np.array(centres)
+        pen.style(None, colour, side / pen.theme.weight)
+        pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        xs, ys = cast(Any, points.real.copy()), cast(Any, points.imag.copy())
+        pen.painter.drawPointsNp(xs, ys)
+        pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -1,0 +1,193 @@
+"""Small widgets in the window's style, through which users' text always stays text."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
+
+W = TypeVar("W", bound=QWidget)
+
+# Controls that a click does not focus leave Space and the arrow keys with the canvas.
+BY_TAB, NEVER = Qt.FocusPolicy.TabFocus, Qt.FocusPolicy.NoFocus
+
+
+def styled(widget: W, name: str = "", focus: Qt.FocusPolicy | None = None) -> W:
+    """`name` picks a rule of the style sheet."""
+    widget.setObjectName(name)
+    if focus is not None:
+        widget.setFocusPolicy(focus)
+    return widget
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("look", look)
+    if wrap:  # One long word must not widen a panel, and so resize the canvas.
+        widget.setMinimumWidth(1)
+    return widget
+
+
+class ShortLabel(QLabel):
+    """One line that ends in … rather than ask for more room."""
+
+    def __init__(
+        self, look: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
+    ) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setAlignment(align | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+def button(text: str, clicked: Callable[[], object], look: str = "") -> QPushButton:
+    widget = styled(QPushButton(literal(text)), focus=BY_TAB)
+    widget.setProperty("look", look)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def action_button(action: QAction, look: str = "", text: str = "") -> QPushButton:
+    widget = button(text or action.iconText(), action.trigger, look)
+    widget.setCheckable(action.isCheckable())
+    widget.setToolTip(action.toolTip())
+
+    def follow() -> None:
+        widget.setEnabled(action.isEnabled())
+        widget.setChecked(action.isChecked())
+
+    action.changed.connect(follow)
+    widget.clicked.connect(follow)
+    follow()
+    return widget
+
+
+def chooser(name: str, titles: list[str]) -> QComboBox:
+    box = styled(QComboBox(), focus=BY_TAB)
+    box.setAccessibleName(name)
+    box.setToolTip(name)
+    box.addItems(titles)
+    return box
+
+
+class Slider(QSlider):
+    """A press anywhere on the groove takes the handle there and starts a drag."""
+
+    def __init__(self, name: str, maximum: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(maximum)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(BY_TAB)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(True)
+        self._follow(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self._follow(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def show_value(self, value: int, maximum: int | None = None) -> None:
+        self.blockSignals(True)
+        self.setMaximum(self.maximum() if maximum is None else maximum)
+        self.setValue(value)
+        self.blockSignals(False)
+
+    def _follow(self, position: QPointF) -> None:
+        handle = 16
+        share = (position.x() - handle / 2) / max(self.width() - handle, 1)
+        self.setValue(round(max(0, min(share, 1)) * self.maximum()))
+
+
+def add_item(menu: QMenu, text: str, triggered: Callable[[], object]) -> QAction:
+    action = menu.addAction(literal(text))
+    action.triggered.connect(lambda: triggered())
+    return action
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where & marks a shortcut letter."""
+    return text.replace("&", "&&")
+
+
+def tooltip(text: str) -> str:
+    """Tooltips guess whether they hold markup, so always give them markup."""
+    return f"<span>{html.escape(text)}</span>"
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _fill(layout, items, spacing)
+    return layout
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _fill(layout, items, spacing)
+    return layout
+
+
+def page(
+    layout: QLayout, margins: tuple[int, int, int, int] = (16, 12, 16, 12), name: str = "page"
+) -> QWidget:
+    widget = styled(QWidget(), name)
+    layout.setContentsMargins(*margins)
+    widget.setLayout(layout)
+    return widget
+
+
+class Scroller(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(NEVER)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def set_page(self, widget: QWidget) -> None:
+        # The old page may be the sender of the signal that led here, so it goes later.
+        if old := self.takeWidget():
+            old.setParent(self)
+            old.deleteLater()
+        self.setWidget(widget)
+
+
+def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], spacing: int) -> None:
+    """None stands for a stretch."""
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
