@@ -167,7 +167,7 @@ class Diagram:
             if len(self._sources[key]) <= _MOST_NEIGHBOURS:
                 keys |= self._sources[key]
             near = {k: (self.nodes[k], states[k]) for k in sorted(keys)}
-            self._routes[key] = routing.route(node, states[key], near)
+            self._routes[key] = routing.route(node, states[key], near, self.nodes)
         return self._routes[key]
 
     def _stroked(self, key: StateId) -> Strokes:

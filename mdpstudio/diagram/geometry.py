@@ -122,6 +122,16 @@ def segment_distance(point: complex, a: complex, b: complex) -> float:
     return abs(point - (a if along < 0 else b if along > 1 else a + along * (b - a)))
 
 
+def cross(a: complex, b: complex, c: complex, d: complex) -> bool:
+    """Whether the segments ab and cd cross, other than at their ends."""
+    if a == b:
+        return False
+    c, d = (c - a) / (b - a), (d - a) / (b - a)
+    if c.imag * d.imag >= -1e-9:
+        return False
+    return 0.01 < c.real + (d.real - c.real) * c.imag / (c.imag - d.imag) < 0.99
+
+
 @cache
 def _bernstein(count: int) -> Points:
     t = np.linspace(0, 1, count)

@@ -7,7 +7,6 @@ import numpy as np
 
 from mdpstudio.diagram.geometry import Box, Curve, unit
 from mdpstudio.diagram.shapes import DOT_RADIUS, Caption, Label, Link, Node, Strokes
-from mdpstudio.model.document import Ref
 
 _ALONG = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
 _TURNS = [cmath.rect(1, sign * i * cmath.pi / 6) for i in range(7) for sign in (1, -1)][1:-1]
@@ -47,21 +46,19 @@ class Placer:
             anchor = self._node.centre
         if caption.pinned is not None:
             return self._label(caption, anchor + caption.pinned, anchor)
-        ridden = None
         if link is None:
             spots = self._around(anchor, self._node.radius, 1j, half)
         elif ref in self._dots:
             outward = unit(anchor - self._node.centre)
             spots = self._beside(link, half, (0.6, 0.75, 0.45))
             spots += self._around(anchor, DOT_RADIUS, outward, half)
-        elif caption.framed and not caption.problem:
+        elif caption.rides:
             spots = [link.curve.at(t) for t in _ALONG] + self._beside(link, half, _ALONG[:3])
-            ridden = ref
         else:
             spots = self._beside(link, half, _ALONG)
         if caption.problem:  # Marks come last, so they may have to stand further off.
             spots += self._around(anchor, self._node.radius * (link is None) + 45, 1j, half)
-        centre = self._cheapest(spots, half, ridden)
+        centre = self._cheapest(spots, caption, link)
         return self._label(caption, centre, None if caption.problem else anchor)
 
     def place_start(self, caption: Caption, arrow: Curve) -> Label:
@@ -70,7 +67,7 @@ class Placer:
             self._around(arrow.start, 0, 1j, caption.half)[:1] if abs(outward.imag) < 0.5 else []
         )
         spots += self._around(arrow.start, 0, outward, caption.half)
-        return self._label(caption, self._cheapest(spots, caption.half, None), None)
+        return self._label(caption, self._cheapest(spots, caption, None), None)
 
     def _label(self, caption: Caption, centre: complex, anchor: complex | None) -> Label:
         label = Label(caption, Box.at(centre, caption.half), anchor)
@@ -97,7 +94,8 @@ class Placer:
         sides = [first * turn for turn in _TURNS]
         return [centre + side * (radius + _GAP + _extent(half, side)) for side in sides]
 
-    def _cheapest(self, spots: list[complex], half: complex, ridden: Ref | None) -> complex:
+    def _cheapest(self, spots: list[complex], caption: Caption, own: Link | None) -> complex:
+        half = caption.half
         area = Box.around(spots).grown(max(half.real, half.imag) + 16)
         centres = np.array(spots)[:, None]
         cost = 0.08 * np.arange(len(spots))
@@ -110,13 +108,16 @@ class Placer:
         overlap = 3 + solids[:, 2].real - gap
         cost += ((overlap > 0) * (30 + overlap)).sum(axis=1)
 
-        lines = [c.points for c in self._curves if c.ref != ridden and c.box.meets(area)]
-        if ridden:  # A label may sit on its own arrow, but not on the head.
-            lines.append(self._links[ridden].points[-2:].repeat(3))
-        if lines := lines + self._starts:
+        lines = [c.points for c in self._curves if c is not own and c.box.meets(area)]
+        lines += self._starts
+        others = sum(map(len, lines))
+        if own:  # A probability sits on its own arrow, but not on the head.
+            lines.append(own.points[-2:].repeat(3) if caption.rides else own.points)
+        if lines:
             apart = centres - np.concatenate(lines)
             gap = np.maximum(np.abs(apart.real) - half.real, np.abs(apart.imag) - half.imag)
-            cost += (gap < 3).sum(axis=1) + 0.04 * (gap < 16).sum(axis=1)
+            # Next to another arrow, a label could be taken for that one's.
+            cost += (gap < 2).sum(axis=1) + 0.04 * (gap[:, :others] < 16).sum(axis=1)
         return spots[int(cost.argmin())]
 
 

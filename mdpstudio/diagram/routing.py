@@ -2,11 +2,11 @@
 
 import cmath
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mdpstudio.diagram.geometry import Curve, Points, segment_distance, unit
+from mdpstudio.diagram.geometry import Curve, Points, cross, segment_distance, unit
 from mdpstudio.diagram.shapes import DOT_RADIUS, Dot, Link, Node, Strokes
 from mdpstudio.model.document import Action, Ref, State, StateId
 
@@ -17,6 +17,7 @@ _DETOURS = (45, 90, 135, 180, 225)
 _DOT_TURNS = [sign * turn for turn in (0.35, 0.7, 1.05, 1.5, 2.0, 2.6) for sign in (-1, 1)]
 AROUND: Points = np.exp(2j * np.pi * np.arange(24) / 24)
 _TIP_GAP = 2
+_MOST_SEGMENTS = 60
 
 Segment = tuple[complex, complex]
 Neighbours = dict[StateId, tuple[Node, State]]
@@ -27,7 +28,7 @@ def plain_targets(state: State) -> list[StateId]:
     return [a.target for action in state.actions if not action.has_dot for a in action.arrows]
 
 
-def route(node: Node, state: State, near: Neighbours) -> Strokes:
+def route(node: Node, state: State, near: Neighbours, nodes: Mapping[StateId, Node]) -> Strokes:
     """Everything but the loops. `near` holds the targets and the states that may be in the way."""
     key, here = node.key, node.centre
     plain = {other: plain_targets(neighbour) for other, (_node, neighbour) in near.items()}
@@ -36,7 +37,8 @@ def route(node: Node, state: State, near: Neighbours) -> Strokes:
         k: (n.centre, n.radius + LOOP_HEIGHT * (k in plain[k])) for k, (n, _s) in near.items()
     }
     links, dots = [], []
-    busy = [(here, n.centre) for k, (n, _s) in near.items() if k != key and key in plain[k]]
+    joined = {(min(k, t), max(k, t)) for k in near if k != key for t in plain[k] if t != k}
+    busy = [(nodes[a].centre, nodes[b].centre) for a, b in sorted(joined)[:_MOST_SEGMENTS]]
     counts, lanes = Counter(plain[key]), Counter[StateId]()
     for index, action in enumerate(state.actions):
         for number, arrow in enumerate(() if action.has_dot else action.arrows):
@@ -187,6 +189,13 @@ def _dot_place(node: Node, action: Action, near: Neighbours, busy: list[Segment]
             break
         at = here + ideal * cmath.rect(1, turn)
         cost += 10 * sum(abs(at - centre) < radius + 40 for _key, centre, radius in discs)
+        # Each branch should be long enough to carry its probability.
+        cost += (
+            sum(
+                max(0, goal.radius + 105 - abs(at - goal.centre)) for goal, _state in goals.values()
+            )
+            / 40
+        )
         cost += sum(max(0, 3 - segment_distance(at, a, b) / 20) for a, b in busy)
         if cost < lowest and len(goals) <= 8:
             cost += 0.6 * sum(
@@ -195,6 +204,8 @@ def _dot_place(node: Node, action: Action, near: Neighbours, busy: list[Segment]
                 for goal, _state in goals.values()
                 if key != goal.key
             )
+        if cost < lowest and len(goals) <= 8:
+            cost += 0.5 * sum(cross(at, end, a, b) for end in (here, *centres) for a, b in busy)
         if cost < lowest:
             best, lowest = at, cost
     return best

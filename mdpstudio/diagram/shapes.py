@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mdpstudio.diagram.geometry import Box, Curve, Points
-from mdpstudio.diagram.lettering import LINE_HEIGHT, shortened, text_width
+from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE, shortened, text_width
 from mdpstudio.model.document import Ref, State, StateId
 from mdpstudio.model.problems import Problem
 
 RADIUS = 50
 LARGEST_RADIUS = 90
 DOT_RADIUS = 8
+MARK_SIZE = 14
 SQUARE = 0.88  # Half the side of a terminal state, in radii: then it looks as large as a circle.
 
 
@@ -97,10 +98,19 @@ class Caption(NamedTuple):
         return self.lines[0][1] not in (Style.ACTION, Style.QUIET)
 
     @property
+    def rides(self) -> bool:
+        """Whether it sits on its arrow, not beside it."""
+        return self.framed and self.problem is None
+
+    @property
+    def size(self) -> int:
+        return MARK_SIZE if self.problem else TEXT_SIZE
+
+    @property
     def half(self) -> complex:
         width = max(text_width(text) for text, _style in self.lines)
         padding = complex(8, 2) if self.framed else complex(2, 0)
-        return complex(width, LINE_HEIGHT * len(self.lines)) / 2 + padding
+        return complex(width, LINE_HEIGHT * len(self.lines)) / 2 * self.size / TEXT_SIZE + padding
 
 
 class Label(NamedTuple):

@@ -15,7 +15,7 @@ from mdpstudio.solvers.bellman import EPSILON, Bellman, Numbers
 from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.solvers.chains import Chain
 from mdpstudio.solvers.exact_chain import Budget, ExactChain
-from mdpstudio.solvers.float_chain import Experience, FloatChain
+from mdpstudio.solvers.float_chain import DENSE_STATES, Experience, FloatChain
 
 _MOST_FLOAT_ROUNDS = 2000
 _MOST_LOOKAHEAD = 64
@@ -76,7 +76,9 @@ def advantage(bellman: Bellman, current: Evaluation, term: int) -> tuple[Numbers
 
 
 def _improved(bellman: Bellman, current: Evaluation) -> Ints | None:
-    terms = (1,) if bellman.discount < 1 else (0, 1, 2)
+    # On large models the last term is too ill-conditioned to follow in floats.
+    last = 2 if bellman.exact or bellman.n_states <= DENSE_STATES else 1
+    terms = [1] if bellman.discount < 1 else range(last + 1)
     tied: Bools = np.ones(len(bellman.r), bool)
     for term in terms:
         lead, noise = advantage(bellman, current, term)

@@ -1,9 +1,10 @@
 """The editor's view: it turns pointer events into gestures, and their steps into edits."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
+from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.hits import Hit, Part
 from mdpstudio.editing import gestures
 from mdpstudio.editing.gestures import Context, Pointer, Step, Tool, Typing
@@ -216,10 +217,19 @@ class Canvas(Stage):
         figure = self.diagram.figure(ref.state)
         spots = [dot.centre for dot in figure.strokes.dots if dot.ref == ref]
         spots += [link.middle for link in figure.strokes.links if link.ref == ref]
-        # Just below the thing, so that it stays in sight.
-        at = spots[0] + 10j if spots else figure.node.centre + 1j * (figure.node.radius + 6)
-        below = QPointF(0, self.editor.height() / 2 + 4)
-        self.editor.place(self.camera.to_widget(at) + below, self)
+        at, clear = (spots[0], 18.0) if spots else (figure.node.centre, figure.node.radius + 8)
+        half = complex(self.editor.width(), self.editor.height()) / 2 / self.camera.zoom
+        down, across = 1j * (clear + half.imag), clear + half.real
+
+        def in_the_way(centre: complex) -> float:
+            box = Box.at(centre, half)
+            return len(self.diagram.nodes_in(box)) + 0.5 * (
+                Box.union([box, self.view]) != self.view
+            )
+
+        # Beside the thing, so that it stays in sight, and over as few states as can be.
+        centre = min((at + down, at - down, at + across, at - across), key=in_the_way)
+        self.editor.place(self.camera.to_widget(centre), self)
 
 
 def _problem_at(hit: Hit | None) -> Problem | None:

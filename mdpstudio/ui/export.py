@@ -88,7 +88,7 @@ class Picture(NamedTuple):
                 painting.paint_arrows(pen, diagram, area)
                 painting.paint_values(pen, diagram, area, readout)
                 if readout:
-                    painting.paint_backup(pen, diagram, readout, progress=1)
+                    painting.paint_backup(pen, diagram, readout, readout, progress=1)
             if readout:  # Cover what runs on below a cropped view.
                 pen.plate(sheet._replace(top=area.bottom), LIGHT.paper, corner=0)
             for number, line in enumerate(self.caption):

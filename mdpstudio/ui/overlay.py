@@ -7,6 +7,7 @@ from mdpstudio.diagram.shapes import DOT_RADIUS
 from mdpstudio.editing.gestures import Sketch
 from mdpstudio.editing.history import Selection
 from mdpstudio.model.document import Ref
+from mdpstudio.ui.painting import paint_label
 from mdpstudio.ui.pen import Pen, qt_rect, translucent
 from mdpstudio.ui.sketching import squares
 
@@ -61,10 +62,17 @@ def paint_sketch(pen: Pen, sketch: Sketch, pixel: float) -> None:
 
 
 def _glow(pen: Pen, diagram: Diagram, ref: Ref, colour: str, pixel: float) -> None:
-    strokes = diagram.figure(ref.state).strokes
+    _node, strokes, labels, _box = diagram.figure(ref.state)
     for link in strokes.links:
         if link.ref == ref or (not ref.is_arrow and link.ref.action == ref.action):
             pen.curve(link.curve, colour, 9 * pixel, head=False)
     for dot in strokes.dots:
         if dot.ref == ref:
             pen.disc(dot.centre, DOT_RADIUS + 6 * pixel, colour)
+    for label in labels:
+        if (
+            label.caption.rides
+            and label.caption.ref[:2] == ref[:2]
+            and ref.arrow in (-1, label.caption.ref.arrow)
+        ):
+            paint_label(pen, label, pen.theme.accent)

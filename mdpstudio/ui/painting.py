@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE
-from mdpstudio.diagram.shapes import DOT_RADIUS, Figure, Label, Link, Node, Style
+from mdpstudio.diagram.shapes import DOT_RADIUS, MARK_SIZE, Figure, Label, Link, Node, Style
 from mdpstudio.i18n import _
 from mdpstudio.model.numerals import rounded
 from mdpstudio.teaching.readout import Readout
-from mdpstudio.ui.pen import Pen, advance
+from mdpstudio.ui.pen import Pen, advance, translucent
 from mdpstudio.ui.theme import tint
 
 _THIN, _LIT, _THICK = 1.8, 2.6, 4.2
@@ -35,7 +35,7 @@ def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
         for label in figure.labels:
             if label.box.meets(area):
                 ignored = figure.node.square and not label.caption.ref.is_state
-                _label(pen, label, theme.faint if ignored else None, ignored)
+                paint_label(pen, label, theme.faint if ignored else None, ignored)
 
 
 def paint_values(pen: Pen, diagram: Diagram, area: Box, readout: Readout | None) -> None:
@@ -68,22 +68,29 @@ def fill_of(pen: Pen, node: Node, readout: Readout | None) -> str:
     return pen.theme.terminal if node.square and not level else tint(pen.theme, level)
 
 
-def paint_backup(pen: Pen, diagram: Diagram, readout: Readout, progress: float) -> None:
+def paint_backup(
+    pen: Pen, diagram: Diagram, readout: Readout, shown: Readout, progress: float
+) -> None:
     """Light the arrows of the state being backed up, and carry its successors' values to it."""
     key, theme = readout.active, pen.theme
     if key is None:
         return
     figure = diagram.figure(key)
-    pen.node(figure.node, None, theme.active_wash, 11, grown=7)
+    pen.node(figure.node, None, translucent(theme.halo, 90), 10, grown=6.5)
     for action, row in enumerate(readout.rows(key)):
         is_best = progress >= 1 and readout.is_best(row)
         colour = theme.best if is_best else theme.active
-        _action(pen, figure, action, colour, _THICK if is_best else _LIT, figure.box)
+        thick = shown.is_best(row) or shown.loop_rows[row]  # It must cover what lies beneath.
+        _action(pen, figure, action, colour, _THICK if thick else _LIT, figure.box)
     for target, value in readout.reads.items():
         # A synchronous sweep reads the old value of a state that already shows its new one.
         node, old = diagram.nodes[target], rounded(value)
         if old != readout.text(target) and (target != key or progress >= 1):
-            chip(pen, _("was {value}").format(value=old), node.centre + 1j * (node.radius - 4))
+            chip(
+                pen,
+                _("was {value}").format(value=old),
+                node.centre + 1j * (27 + 9 * len(node.name)),
+            )
     if progress >= 1:
         return
     eased = progress * progress * (3 - 2 * progress)
@@ -97,9 +104,10 @@ def paint_backup(pen: Pen, diagram: Diagram, readout: Readout, progress: float) 
 
 def chip(pen: Pen, text: str, centre: complex, solid: bool = False) -> None:
     theme = pen.theme
-    half = complex(max(advance(text, TEXT_SIZE, 600) / 2 + 7, 13), 12)
-    pen.plate(Box.at(centre, half), theme.active if solid else theme.paper, theme.active)
-    pen.text(text, centre, theme.paper if solid else theme.active, 600 if solid else 500)
+    size = TEXT_SIZE if solid else MARK_SIZE
+    half = complex(max(advance(text, size, 600) / 2 + 5, 13), 0.66 * size)
+    pen.plate(Box.at(centre, half), theme.active if solid else theme.paper, theme.active, half.imag)
+    pen.text(text, centre, theme.paper if solid else theme.active, 600, size)
 
 
 def _along(link: Link, stem: Link | None, progress: float) -> complex:
@@ -120,15 +128,15 @@ def _action(pen: Pen, figure: Figure, action: int, colour: str, width: float, ar
             pen.disc(dot.centre, DOT_RADIUS, pen.theme.ink)
     for label in figure.labels:
         if label.caption.ref.action == action and label.box.meets(area):
-            _label(pen, label, colour)
+            paint_label(pen, label, colour)
 
 
-def _label(pen: Pen, label: Label, colour: str | None, ignored: bool = False) -> None:
+def paint_label(pen: Pen, label: Label, colour: str | None, ignored: bool = False) -> None:
     theme, caption = pen.theme, label.caption
     first = caption.lines[0][1]
     if first is Style.ERROR:
         colour = theme.error
-        pen.plate(label.box, theme.error_wash, colour, corner=5)
+        pen.plate(label.box, theme.error_wash, corner=5)
     elif first is Style.NOTICE:
         pen.plate(label.box, theme.panel, theme.faint, corner=5)
     elif caption.framed:
@@ -138,7 +146,19 @@ def _label(pen: Pen, label: Label, colour: str | None, ignored: bool = False) ->
     centre = label.box.centre - 0.5j * LINE_HEIGHT * (len(caption.lines) - 1)
     for text, style in caption.lines:
         if style in (Style.QUIET, Style.NOTICE, Style.BLANK) and not ignored:
-            pen.text(text, centre, theme.unset if style is Style.BLANK else theme.quiet)
+            pen.text(
+                text,
+                centre,
+                theme.unset if style is Style.BLANK else theme.quiet,
+                400,
+                caption.size,
+            )
         else:
-            pen.text(text, centre, colour or theme.ink, 600 if style is Style.ACTION else 500)
+            pen.text(
+                text,
+                centre,
+                colour or theme.ink,
+                600 if style is Style.ACTION else 500,
+                caption.size,
+            )
         centre += 1j * LINE_HEIGHT

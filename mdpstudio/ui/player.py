@@ -29,10 +29,10 @@ class Speed(NamedTuple):
 
 
 SPEEDS = (
-    Speed(_("Slow"), 2.4),
-    Speed(_("Normal"), 1.1),
+    Speed(_("Slow speed"), 2.4),
+    Speed(_("Normal speed"), 1.1),
     Speed(_("Fast"), 0.3),
-    Speed(_("By sweep"), 0.6, 1),
+    Speed(_("Sweep by sweep"), 0.6, 1),
     Speed(_("Fastest"), 0.03, 1),
 )
 _TRAVEL = 0.65  # The part of a beat in which the values travel.

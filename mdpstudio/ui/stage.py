@@ -113,7 +113,9 @@ class Stage(QWidget):
                     node, None, self.theme.active, 3 / self.camera.zoom, grown=3 / self.camera.zoom
                 )
             else:
-                painting.paint_backup(pen, self.diagram, readout, self.player.progress)
+                painting.paint_backup(
+                    pen, self.diagram, readout, self._readout or readout, self.player.progress
+                )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         began, stretch = perf_counter(), self._zooming.isActive()

@@ -25,6 +25,7 @@ class Theme:
     best: str = "#0f766e"
     active: str = "#c2410c"
     active_wash: str = "#ffe6c7"
+    halo: str = "#f59e0b"
     loop: str = "#7e22ce"
     error: str = "#b91c1c"
     error_wash: str = "#fdeaea"

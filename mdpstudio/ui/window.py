@@ -169,6 +169,7 @@ class Window(QMainWindow):
         rule = styled(QFrame(), "rule")
         rule.setFixedSize(1, 20)
         self._title.setFixedWidth(170)
+        self._title.setSizePolicy(rule.sizePolicy())
         present = action_button(actions["present"], "primary", _("Present  F5"))
         tools = flat("tool-select tool-state tool-arrow")
         bar = page(

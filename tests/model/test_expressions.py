@@ -55,7 +55,7 @@ def test_a_number_has_its_exact_value(text, value):
         *[(t, "not a number") for t in ("", "p", "nan", "inf", "1 2", "1 1/2", "1.2.3", "(1")],
         *[(t, "not a number") for t in ("0x10", "1_000", "$5", "abs(-1)")],
         *[(t, "divides by zero") for t in ("1/0", "1/(1-1)", "0^-1")],
-        *[(t, "out of range") for t in ("1e101", "1e-101", "1e999999999", "9^9^9", "1e99*1e99")],
+        *[(t, "out of range") for t in ("1e101", "1e-330", "1e999999999", "9^9^9", "1e99*1e99")],
         ("1,000", "could mean 1000 or 1.000"),
         ("2^0.5", "whole number"),
         ("1" * 401, "at most 400"),

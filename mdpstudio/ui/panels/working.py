@@ -74,7 +74,7 @@ class WorkingPanel(QTextBrowser):
 
     def _paragraph(self, line: Line, size: int) -> str:
         theme = self._theme
-        prose = f"font-family:'{SANS}'; font-size:{max(round(size * 0.68), 13)}px"
+        prose = f"font-family:'{SANS}'; font-size:{max(round(size * 0.62), 13)}px"
         styles = {
             Role.PLAIN: "",
             Role.SYMBOL: "font-style:italic",
