@@ -2,7 +2,7 @@
 
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.numerals import bound_text, short_text
-from mdpstudio.solvers.run import Ending, Run
+from mdpstudio.solvers.run import Run
 from mdpstudio.teaching.readout import Readout
 
 
@@ -39,8 +39,8 @@ def accuracy(readout: Readout) -> str:
 
 
 def explanations(readout: Readout, run: Run) -> list[str]:
-    sentences = list(run.truth.notices)
+    warning = [run.warning()] if run.warning() else []
+    if readout.frame.sweep is not None:
+        return [*warning, *run.model.notices]
     # Once the infinite values are on show, their loop is explanation enough.
-    if not (run.truth.loops and readout.frame.sweep is None) and run.ending is not Ending.CONVERGED:
-        sentences.insert(0, run.warning())
-    return [sentence for sentence in sentences if sentence]
+    return [*run.truth.notices, *([] if run.truth.loops else warning)]

@@ -46,7 +46,7 @@ class Readout:
     @cached_property
     def loop_rows(self) -> Bools:
         rows = np.zeros(len(self.model.r), bool)
-        for loop in self.solution.loops if self.frame.sweep != 0 else ():
+        for loop in self.solution.loops if self.frame.sweep is None else ():
             rows[loop.rows] = True
         return rows
 

@@ -62,6 +62,7 @@ class Presenter(QWidget):
         line.setStretch(0, 1)
         layout = column(self.stage, page(line, (20, 0, 20, 0)), self.working, spacing=0)
         layout.setStretch(0, 1)
+        layout.setContentsMargins(0, 0, 0, 6)
         self.setLayout(layout)
         self.blank = styled(QWidget(self), "blank")
         self.blank.setCursor(Qt.CursorShape.BlankCursor)

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
@@ -89,6 +89,7 @@ class ValuesTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(70)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
         self.verticalHeader().setDefaultSectionSize(22)
@@ -129,8 +130,8 @@ class ValuesTable(QTableView):
         if readout:
             self.setColumnHidden(BEFORE, not readout.frame.sweep)
             self.setColumnHidden(BEST, not any(readout.model.actions))
-            self.setColumnWidth(BEFORE, 62)
-            self.setColumnWidth(VALUE, 66 if readout.frame.sweep else 88)
+            self.setColumnWidth(BEFORE, 58)
+            self.setColumnWidth(VALUE, 62 if readout.frame.sweep else 88)
             if readout.frame.state is not None:
                 self.scrollTo(values.index(readout.frame.state, STATE))
 

@@ -1,0 +1,1 @@
+"""Timings of the window, the commands and the Python functions."""
