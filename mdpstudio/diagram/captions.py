@@ -17,7 +17,15 @@ _MOST_MARKS = 3
 Line = tuple[str, Style]
 
 
-def captions(key: StateId, state: State, costs: bool) -> list[Caption]:
+def captions(key: StateId, state: State, costs: bool, problems: Sequence[Problem]) -> list[Caption]:
+    """In the order in which they choose their places: those with the least freedom first."""
+    found = sorted(_numbers(key, state, costs), key=lambda c: (c.pinned is None, not c.framed))
+    if state.start is not None:
+        found.append(_start(key, state.start))
+    return found + _marks(problems)
+
+
+def _numbers(key: StateId, state: State, costs: bool) -> list[Caption]:
     found = []
     on_state = [state.reward]
     for index, action in enumerate(state.actions):
@@ -41,12 +49,12 @@ def captions(key: StateId, state: State, costs: bool) -> list[Caption]:
     return found
 
 
-def start_caption(key: StateId, start: str) -> Caption:
+def _start(key: StateId, start: str) -> Caption:
     text = _("start {p}").format(p=typeset(start)) if start else _("start")
-    return Caption(Ref(key), (_line(text, Style.QUIET),))
+    return Caption(Ref(key), (_line(text, Style.QUIET),), is_start=True)
 
 
-def marks(problems: Sequence[Problem]) -> list[Caption]:
+def _marks(problems: Sequence[Problem]) -> list[Caption]:
     first: dict[Ref, Caption] = {}
     for problem in problems:
         if problem.where and problem.where not in first:
@@ -64,7 +72,7 @@ def _chances(action: Action) -> list[tuple[Line, ...]]:
     return [(_line(typeset(text), Style.PROBABILITY) if text else blank,) for text in texts]
 
 
-def _reward(parts: list[str], costs: bool) -> tuple[Line, ...]:
+def _reward(parts: Sequence[str], costs: bool) -> tuple[Line, ...]:
     texts = [text for text in parts if text]
     if not texts:
         return ()

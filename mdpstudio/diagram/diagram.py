@@ -8,16 +8,17 @@ import numpy as np
 from mdpstudio.diagram import captions, routing
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.index import BoxIndex
-from mdpstudio.diagram.labelling import Placer
+from mdpstudio.diagram.labelling import Obstacles, place_labels
 from mdpstudio.diagram.shapes import Figure, Node, Strokes
 from mdpstudio.model.document import Action, Arrow, Document, State, StateId
 from mdpstudio.model.problems import Problem
 
-# Up to here every edit redoes every figure, so the picture depends on the document alone. Beyond
-# it only the neighbours are redone, and labels keep the places they were first given.
-SMALL_ARROWS = 60
+# Up to here, settling redoes every figure, so the picture depends on the document alone. Beyond
+# it only the neighbours are redone, and where a label goes can depend on which came first.
+SMALL_ARROWS = 48
 _MOST_NEIGHBOURS = 40
 _LABEL_ROOM = 130
+_MEASURED = 300  # Beyond this many arrows, building every figure only to fit the view is too slow.
 
 
 class Diagram:
@@ -27,6 +28,9 @@ class Diagram:
         self.targets: dict[StateId, frozenset[StateId]] = {}
         self.arrow_counts: dict[StateId, int] = {}
         self.arrow_count = 0
+        self.unsettled: set[StateId] = set()
+        # Dragged through a thicket, figures go without labels, which would only be in the way.
+        self.drafts: set[StateId] = set()
         self._sources: defaultdict[StateId, set[StateId]] = defaultdict(set)
         self._problems: tuple[Problem, ...] = ()
         self.marks: dict[StateId, list[Problem]] = {}
@@ -40,38 +44,58 @@ class Diagram:
     def is_small(self) -> bool:
         return max(self.arrow_count, len(self.nodes)) <= SMALL_ARROWS
 
-    def show(self, document: Document, problems: tuple[Problem, ...] = ()) -> list[Box] | None:
-        """Follow an edit. Returns the areas that now look different, or None for everywhere."""
-        changed = document.states.differences(self.document.states)
-        relabel = self._remark(problems)
-        everything = document.objective != self.document.objective
-        self.document = document
-        if not (changed or relabel or everything):
-            return []
-        stale = set(changed)
-        existed = [key for key in changed if key in self.nodes]
-        for key in changed:
-            stale |= self._replace(key, document.states.get(key))
-        if everything or self.is_small:
-            stale |= self.nodes.keys()
-        elif len(changed) <= _MOST_NEIGHBOURS:
-            stale |= self._crossed(changed)
-        for key in stale:
-            self._routes.pop(key, None)
-            self._strokes.pop(key, None)
+    def show(
+        self, document: Document, problems: tuple[Problem, ...] = (), dragging: bool = False
+    ) -> list[Box] | None:
+        """Follow an edit. Returns the areas that now look different, or None for everywhere.
 
-        redone = stale | relabel
-        few = len(redone) <= _MOST_NEIGHBOURS and not self.is_small
-        areas = [self._reach[key] for key in redone.difference(changed).union(existed) if few]
-        built = [key for key in redone if self._figures.pop(key, None) and key in self.nodes]
-        for key in redone:
+        Only what the edit touches is redone, and labels may keep their old spots. `settle` finishes
+        the job.
+        """
+        before, self.document = self.document, document
+        changed = document.states.differences(before.states)
+        existed = self.nodes.keys() & changed
+        redone = self._remark(problems).union(changed, self._reroute(before, changed))
+        if document.objective != before.objective:
+            redone |= self.nodes.keys()
+        earlier = {key: self._figures.pop(key) for key in redone if key in self._figures}
+        few = len(redone) <= _MOST_NEIGHBOURS
+        # What was on show is needed again at once. The rest waits until it is asked for.
+        rebuilt = sorted(earlier.keys() & self.nodes.keys()) if few else []
+        waiting = redone.difference(rebuilt)
+        areas = [self._reach[key] for key in waiting - (set(changed) - existed) if few]
+        self.unsettled -= waiting
+        drafted, self.drafts = self.drafts, self.drafts - redone
+        for key in waiting:
             if key in self.nodes:
                 self._reach[key] = self._guess_reach(key)
+                areas.append(self._reach[key])
             else:
                 del self._reach[key]
-        # What was on show will be needed again at once, and its true box is smaller than a guess.
-        self.figures(self.nodes if self.is_small else built if few else ())
-        return areas + [self._reach[key] for key in redone if key in self.nodes] if few else None
+        if dragging and sum(self.arrow_counts[key] for key in rebuilt) > _MOST_NEIGHBOURS:
+            self.drafts.update(rebuilt)
+        for key in rebuilt:
+            careful = self.is_small and not dragging
+            figure = self._build(key, None if careful else earlier[key])
+            whole = key in self.drafts or key in drafted
+            areas += [figure.box, earlier[key].box] if whole else figure.differences(earlier[key])
+        if self.is_small and redone and before.states:
+            self.unsettled.update(self.nodes)
+        return areas if few else None
+
+    def settle(self) -> list[Box]:
+        """Redo a small drawing, or one figure of a large one, with care. Returns what changed."""
+        keys = list(self.nodes) if self.is_small else [min(self.unsettled)]
+        if self.is_small:
+            self._routes.clear()
+            self._strokes.clear()
+        drafts = [self._reach[key] for key in self.drafts.intersection(keys)]
+        self.drafts.difference_update(keys)
+        earlier = {key: self._figures.pop(key, None) for key in sorted(keys)}
+        pairs = [(self._build(key), old) for key, old in earlier.items()]
+        return drafts + [
+            box for new, old in pairs for box in (new.differences(old) if old else [new.box])
+        ]
 
     def keys_in(self, area: Box) -> list[StateId]:
         """The states of which something may be drawn in this area."""
@@ -87,10 +111,7 @@ class Diagram:
         return [self.figure(key) for key in sorted(keys)]
 
     def figure(self, key: StateId) -> Figure:
-        if key not in self._figures:
-            self._figures[key] = self._build(key)
-            self._reach[key] = self._figures[key].box
-        return self._figures[key]
+        return self._figures.get(key) or self._build(key)
 
     def unbuilt(self, area: Box) -> list[StateId]:
         return [key for key in self.keys_in(area) if key not in self._figures]
@@ -98,9 +119,21 @@ class Diagram:
     def bounds(self) -> Box | None:
         if not self.nodes:
             return None
-        if self.arrow_count <= 5 * SMALL_ARROWS and len(self.nodes) <= 5 * SMALL_ARROWS:
+        if self.arrow_count <= _MEASURED and len(self.nodes) <= _MEASURED:
             return Box.union(figure.box for figure in self.figures(self.nodes))
         return self._node_boxes.bounds().grown(_LABEL_ROOM)
+
+    def _reroute(self, before: Document, changed: list[StateId]) -> set[StateId]:
+        """Forget the curves that an edit affects. A retyped number affects none."""
+        old, new = before.states, self.document.states
+        moved = [key for key in changed if _skeleton(old.get(key)) != _skeleton(new.get(key))]
+        stale = set(moved).union(*[self._replace(key, new.get(key)) for key in moved])
+        if len(moved) <= _MOST_NEIGHBOURS:
+            stale |= self._crossed(moved)
+        for key in stale:
+            self._routes.pop(key, None)
+            self._strokes.pop(key, None)
+        return stale
 
     def _remark(self, problems: tuple[Problem, ...]) -> set[StateId]:
         if problems == self._problems:
@@ -185,28 +218,45 @@ class Diagram:
             self._strokes[key] = strokes
         return self._strokes[key]
 
-    def _build(self, key: StateId) -> Figure:
+    def _build(self, key: StateId, earlier: Figure | None = None) -> Figure:
         node, state, own = self.nodes[key], self.document.states[key], self._stroked(key)
-        boxes = [node.box.grown(12), *[link.box for link in own.links]]
-        area = Box.union(boxes).grown(_LABEL_ROOM / 2)
-        keys = list(self.nodes) if self.is_small else self.keys_in(area)
-        if len(keys) > SMALL_ARROWS:  # In such a thicket no label can keep clear of everything.
-            keys = [key]
-        placer = Placer(
-            node,
-            own,
-            self.nodes_in(area.grown(_LABEL_ROOM))[: 2 * _MOST_NEIGHBOURS],
-            [self._stroked(k) for k in keys],
-            [label for k in keys if k in self._figures for label in self._figures[k].labels],
+        costs, marks = self.document.objective == "minimise", self.marks.get(key, ())
+        wanted = [] if key in self.drafts else captions.captions(key, state, costs, marks)
+        if earlier:
+            labels = place_labels(node, own, wanted, None, earlier.labels)
+            self.unsettled.add(key)
+        else:
+            labels = place_labels(node, own, wanted, self._obstacles(key))
+            self.unsettled.discard(key)
+        self._figures[key] = figure = Figure.of(node, own, labels)
+        self._reach[key] = figure.box
+        return figure
+
+    def _obstacles(self, key: StateId) -> Obstacles:
+        own = self._stroked(key)
+        area = Box.union([self.nodes[key].box, *[link.box for link in own.links]]).grown(
+            _LABEL_ROOM
         )
-        wanted = captions.captions(key, state, costs=self.document.objective == "minimise")
-        # Those with the least freedom choose first.
-        wanted.sort(key=lambda caption: (caption.pinned is None, not caption.framed))
-        labels = [placer.place(caption) for caption in wanted]
-        if own.start:
-            caption = captions.start_caption(key, state.start or "")
-            labels.append(placer.place_start(caption, own.start))
-            boxes.append(Box.around(own.start).grown(12))
-        labels += [placer.place(mark) for mark in captions.marks(self.marks.get(key, ()))]
-        boxes += [label.box.grown(4) for label in labels]
-        return Figure(node, own, tuple(labels), Box.union(boxes))
+        others = [k for k in (self.nodes if self.is_small else self.keys_in(area)) if k != key]
+        if (
+            len(others) > 2 * _MOST_NEIGHBOURS
+        ):  # In such a thicket no label can keep clear of everything.
+            others = []
+        return Obstacles(
+            area,
+            own,
+            self.nodes_in(area)[: 2 * _MOST_NEIGHBOURS],
+            [self._stroked(k) for k in others],
+            [self._figures[k] for k in others if k in self._figures],
+        )
+
+
+def _skeleton(state: State | None) -> object:
+    """All that the curves depend on."""
+    return state and (
+        (state.name, state.position, state.terminal, state.start is None),
+        [
+            (a.has_dot, a.dot, a.bend, [(arrow.target, arrow.bend) for arrow in a.arrows])
+            for a in state.actions
+        ],
+    )

@@ -90,9 +90,11 @@ class Curve(NamedTuple):
 
     def leaves(self, inside: Callable[[complex], bool], inner: float, outer: float) -> float:
         """The parameter between these two at which the curve comes out of a shape."""
+        a, b, c, d = self
+        c1, c2, c3 = 3 * (b - a), 3 * (a - 2 * b + c), d - a + 3 * (b - c)
         for _halving in range(10):
             middle = (inner + outer) / 2
-            if inside(self.at(middle)):
+            if inside(a + middle * (c1 + middle * (c2 + middle * c3))):
                 inner = middle
             else:
                 outer = middle

@@ -2,125 +2,167 @@
 
 import cmath
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from mdpstudio.diagram.geometry import Box, Curve, unit
-from mdpstudio.diagram.shapes import DOT_RADIUS, Caption, Label, Link, Node, Strokes
+from mdpstudio.diagram.geometry import Box, Points, unit
+from mdpstudio.diagram.shapes import DOT_RADIUS, Caption, Figure, Label, Link, Node, Strokes
 
 _ALONG = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
 _TURNS = [cmath.rect(1, sign * i * cmath.pi / 6) for i in range(7) for sign in (1, -1)][1:-1]
 _GAP = 7
 
+# Everything solid is a box with rounded corners: centre, half size without them, their radius.
+Solid = tuple[complex, complex, float]
 
-class Placer:
-    """Places one state's labels in turn; each then stands in the way of the next."""
+
+class Obstacles:
+    """What is in the way around one figure. Each label that is placed joins them."""
 
     def __init__(
         self,
-        node: Node,
+        area: Box,
         own: Strokes,
         nodes: Sequence[Node],
-        strokes: Sequence[Strokes],
-        labels: Sequence[Label],
+        others: Sequence[Strokes],
+        figures: Sequence[Figure],
     ) -> None:
-        self._node, self._own = node, own
-        self._links = {link.ref: link for link in own.links}
-        self._dots = {dot.ref: dot.centre for dot in own.dots}
-        self._curves = [link for each in strokes for link in each.links]
-        self._starts = [each.start.points() for each in strokes if each.start]
-        # Everything solid is a box with rounded corners: (centre, half size, corner radius).
-        self._solids = [
+        self._own = own
+        points = np.concatenate([np.empty(0, complex), *[each.points for each in others]])
+        self._points = np.concatenate((own.points, _within(points, area)))
+        solids: list[Solid] = [
             (n.centre, (1 + 1j) * n.radius * 0.7 * n.square, n.radius * (0.2 if n.square else 1))
             for n in nodes
         ]
-        self._solids += [(dot.centre, 0j, DOT_RADIUS) for each in strokes for dot in each.dots]
-        for label in labels:
-            self._occupy(label.box)
+        solids += [
+            (d.centre, 0j, DOT_RADIUS)
+            for each in (own, *others)
+            for d in each.dots
+            if area.holds(d.centre)
+        ]
+        solids += [
+            _solid(label.box) for f in figures for label in f.labels if label.box.meets(area)
+        ]
+        self._solids = np.array(solids, complex).reshape(-1, 3)
 
-    def place(self, caption: Caption) -> Label:
-        ref, half = caption.ref, caption.half
-        link = self._links.get(ref) or self._links.get(ref._replace(arrow=0))
-        anchor = self._dots.get(ref) if ref in self._dots else link.middle if link else None
-        if anchor is None:
-            anchor = self._node.centre
-        if caption.pinned is not None:
-            return self._label(caption, anchor + caption.pinned, anchor)
-        if link is None:
-            spots = self._around(anchor, self._node.radius, 1j, half)
-        elif ref in self._dots:
-            outward = unit(anchor - self._node.centre)
-            spots = self._beside(link, half, (0.6, 0.75, 0.45))
-            spots += self._around(anchor, DOT_RADIUS, outward, half)
-        elif caption.rides:
-            spots = [link.curve.at(t) for t in _ALONG] + self._beside(link, half, _ALONG[:3])
-        else:
-            spots = self._beside(link, half, _ALONG)
-        if caption.problem:  # Marks come last, so they may have to stand further off.
-            spots += self._around(anchor, self._node.radius * (link is None) + 45, 1j, half)
-        centre = self._cheapest(spots, caption, link)
-        return self._label(caption, centre, None if caption.problem else anchor)
+    def add(self, box: Box) -> None:
+        self._solids = np.concatenate((self._solids, [_solid(box)]))
 
-    def place_start(self, caption: Caption, arrow: Curve) -> Label:
-        outward = unit(arrow.start - arrow.end)
-        spots = (
-            self._around(arrow.start, 0, 1j, caption.half)[:1] if abs(outward.imag) < 0.5 else []
-        )
-        spots += self._around(arrow.start, 0, outward, caption.half)
-        return self._label(caption, self._cheapest(spots, caption, None), None)
-
-    def _label(self, caption: Caption, centre: complex, anchor: complex | None) -> Label:
-        label = Label(caption, Box.at(centre, caption.half), anchor)
-        self._occupy(label.box)
-        return label
-
-    def _occupy(self, box: Box) -> None:
-        self._solids.append((box.centre, complex(box.width, box.height) / 2, 0))
-
-    def _beside(self, link: Link, half: complex, along: Sequence[float]) -> list[complex]:
-        bulge = link.middle - (link.origin + link.goal) / 2
-        spots = []
-        for t in along:
-            normal = unit(link.curve.velocity(t)) * 1j
-            # The outside of a bend first; for a straight arrow, above or to the right.
-            outside = (normal / (unit(bulge) if abs(bulge) > 2 else 0.2 - 1j)).real > 0
-            step = (normal if outside else -normal) * (_extent(half, normal) + _GAP)
-            spots += [link.curve.at(t) + step, link.curve.at(t) - step]
-        return spots
-
-    def _around(
-        self, centre: complex, radius: float, first: complex, half: complex
-    ) -> list[complex]:
-        sides = [first * turn for turn in _TURNS]
-        return [centre + side * (radius + _GAP + _extent(half, side)) for side in sides]
-
-    def _cheapest(self, spots: list[complex], caption: Caption, own: Link | None) -> complex:
-        half = caption.half
-        area = Box.around(spots).grown(max(half.real, half.imag) + 16)
-        centres = np.array(spots)[:, None]
+    def cheapest(self, spots: list[complex], caption: Caption, link: Link | None) -> int:
+        half, centres = caption.half, np.array(spots)
+        area = Box.around(spots)
         cost = 0.08 * np.arange(len(spots))
 
-        solids = np.array(self._solids)
-        apart = centres - solids[:, 0]
-        dx = np.abs(apart.real) - (half.real + solids[:, 1].real)
-        dy = np.abs(apart.imag) - (half.imag + solids[:, 1].imag)
-        gap = np.hypot(np.maximum(dx, 0), np.maximum(dy, 0)) + np.minimum(np.maximum(dx, dy), 0)
-        overlap = 3 + solids[:, 2].real - gap
+        centre, size, radius = self._solids.T
+        apart = centres[:, None] - centre
+        dx = np.maximum(np.abs(apart.real) - (half.real + size.real), 0)
+        dy = np.maximum(np.abs(apart.imag) - (half.imag + size.imag), 0)
+        overlap = 3 + radius.real - np.sqrt(dx * dx + dy * dy)
         cost += ((overlap > 0) * (30 + overlap)).sum(axis=1)
 
-        lines = [c.points for c in self._curves if c is not own and c.box.meets(area)]
-        lines += self._starts
-        others = sum(map(len, lines))
-        if own:  # A probability sits on its own arrow, but not on the head.
-            lines.append(own.points[-2:].repeat(3) if caption.rides else own.points)
-        if lines:
-            apart = centres - np.concatenate(lines)
-            gap = np.maximum(np.abs(apart.real) - half.real, np.abs(apart.imag) - half.imag)
-            # Next to another arrow, a label could be taken for that one's.
-            cost += (gap < 2).sum(axis=1) + 0.04 * (gap[:, :others] < 16).sum(axis=1)
-        return spots[int(cost.argmin())]
+        points, own = self._points, np.empty(0, complex)
+        if link:  # A probability sits on its own arrow, but not on the head.
+            first = self._own.first_point[link.ref]
+            points = np.concatenate((points[:first], points[first + len(link.points) :]))
+            own = link.points[-2:].repeat(3) if caption.rides else link.points
+        apart = centres[:, None] - np.concatenate(
+            (own, _within(points, area.grown(half.real + 16)))
+        )
+        gap = np.maximum(np.abs(apart.real) - half.real, np.abs(apart.imag) - half.imag)
+        # Next to another arrow, a label could be taken for that one's.
+        cost += (gap < 2).sum(axis=1) + 0.04 * (gap[:, len(own) :] < 16).sum(axis=1)
+        return int(cost.argmin())
+
+
+def place_labels(
+    node: Node,
+    strokes: Strokes,
+    captions: Sequence[Caption],
+    obstacles: Obstacles | None,
+    earlier: Sequence[Label] = (),
+) -> tuple[Label, ...]:
+    """Without obstacles, each label takes the same one of its spots as it did earlier."""
+    links = {link.ref: link for link in strokes.links}
+    dots = {dot.ref: dot.centre for dot in strokes.dots}
+    chosen = {label.caption.identity: label.spot for label in earlier}
+    labels = []
+    for caption in captions:
+        ref, spot = caption.ref, 0
+        link = links.get(ref) or links.get(ref._replace(arrow=0))
+        anchor = dots.get(ref, link.middle if link else node.centre)
+        if caption.pinned is not None:
+            centre = anchor + caption.pinned
+        else:
+            if caption.is_start and strokes.start:
+                spots = _by_start(strokes.start.start, node, caption.half)
+            else:
+                spots = _spots(caption, node, link, dots.get(ref))
+            spot = min(chosen.get(caption.identity, 0), len(spots) - 1)
+            if obstacles:
+                spot = obstacles.cheapest(spots, caption, link)
+            centre = spots[spot]
+        fixed = caption.problem or caption.is_start
+        labels.append(Label(caption, Box.at(centre, caption.half), None if fixed else anchor, spot))
+        if obstacles:
+            obstacles.add(labels[-1].box)
+    return tuple(labels)
+
+
+@lru_cache(maxsize=2048)
+def _spots(caption: Caption, node: Node, link: Link | None, dot: complex | None) -> list[complex]:
+    """The places that would do, the most natural first."""
+    half = caption.half
+    if link is None:
+        spots = _around(node.centre, node.radius, 1j, half)
+    elif dot is not None:
+        spots = _beside(link, half, (0.6, 0.75, 0.45))
+        spots += _around(dot, DOT_RADIUS, unit(dot - node.centre), half)
+    elif caption.rides:
+        spots = [link.curve.at(t) for t in _ALONG] + _beside(link, half, _ALONG[:3])
+    else:
+        spots = _beside(link, half, _ALONG)
+    if caption.problem:  # Marks come last, so they may have to stand further off.
+        centre = dot if dot is not None else link.middle if link else node.centre
+        spots += _around(centre, 45 if link else node.radius + 45, 1j, half)
+    return spots
+
+
+def _by_start(tail: complex, node: Node, half: complex) -> list[complex]:
+    outward = unit(tail - node.centre)
+    beneath = _around(tail, 0, 1j, half)[:1] if abs(outward.imag) < 0.2 else []
+    return beneath + _around(tail, 0, outward, half)
+
+
+def _beside(link: Link, half: complex, along: Sequence[float]) -> list[complex]:
+    bulge = link.middle - (link.origin + link.goal) / 2
+    # The outside of a bend first; for a straight arrow, above or to the right.
+    preferred = unit(bulge) if abs(bulge) > 2 else 0.2 - 1j
+    spots = []
+    for t in along:
+        at, normal = link.curve.at(t), unit(link.curve.velocity(t)) * 1j
+        step = (normal if (normal / preferred).real > 0 else -normal) * (
+            _extent(half, normal) + _GAP
+        )
+        spots += [at + step, at - step]
+    return spots
+
+
+def _around(centre: complex, radius: float, first: complex, half: complex) -> list[complex]:
+    sides = [first * turn for turn in _TURNS]
+    return [centre + side * (radius + _GAP + _extent(half, side)) for side in sides]
 
 
 def _extent(half: complex, direction: complex) -> float:
     """How far a box reaches from its centre in a direction."""
     return abs(direction.real) * half.real + abs(direction.imag) * half.imag
+
+
+def _solid(box: Box) -> Solid:
+    corner = 8  # Rounding a label's corners also makes a deeper overlap cost more.
+    return box.centre, complex(box.width / 2 - corner, box.height / 2 - corner), corner + 1
+
+
+def _within(points: Points, area: Box) -> Points:
+    x, y = points.real, points.imag
+    return points[(x > area.left) & (x < area.right) & (y > area.top) & (y < area.bottom)]

@@ -3,6 +3,7 @@
 import cmath
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -114,6 +115,7 @@ def dot_node(at: complex) -> Node:
     return Node(-1, at, DOT_RADIUS - 2, False, ())
 
 
+@lru_cache(maxsize=2048)
 def _link(ref: Ref, source: Node, goal: Node, bend: complex) -> Link:
     curve, middle = arc_between(source, goal, bend)
     return Link.of(ref, curve, source.centre, goal.centre, middle)

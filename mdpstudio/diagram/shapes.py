@@ -1,8 +1,12 @@
 """The things that are drawn: one Figure for each state and all that it owns."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
+
+import numpy as np
 
 from mdpstudio.diagram.geometry import Box, Curve, Points
 from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE, shortened, text_width
@@ -47,7 +51,8 @@ class Node(NamedTuple):
         return self.centre + direction * self.radius * reach
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Link:
     """An arrow, or the stem from a state to an action's dot."""
 
     ref: Ref
@@ -60,15 +65,8 @@ class Link(NamedTuple):
 
     @staticmethod
     def of(ref: Ref, curve: Curve, origin: complex, goal: complex, middle: complex) -> "Link":
-        return Link(
-            ref,
-            curve,
-            curve.points(),
-            Box.around(curve.at(i / 6) for i in range(7)).grown(12 + abs(goal - origin) / 100),
-            origin,
-            goal,
-            middle,
-        )
+        points = curve.points()
+        return Link(ref, curve, points, Box.around(points.tolist()).grown(14), origin, goal, middle)
 
 
 class Dot(NamedTuple):
@@ -92,6 +90,12 @@ class Caption(NamedTuple):
     lines: tuple[tuple[str, Style], ...]
     pinned: complex | None = None  # Where the user put it, from its anchor.
     problem: Problem | None = None
+    is_start: bool = False
+
+    @property
+    def identity(self) -> tuple[Ref, bool, bool]:
+        """What stays the same when its text is edited."""
+        return self.ref, self.problem is None, self.is_start
 
     @property
     def framed(self) -> bool:
@@ -117,12 +121,24 @@ class Label(NamedTuple):
     caption: Caption
     box: Box
     anchor: complex | None  # What a drag measures from; None if it cannot be dragged.
+    spot: int  # Which of its possible places it took.
 
 
-class Strokes(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Strokes:
     links: tuple[Link, ...]
     dots: tuple[Dot, ...]
     start: Curve | None = None
+
+    @cached_property
+    def points(self) -> Points:
+        start = self.start.points() if self.start else np.empty(0, complex)
+        return np.concatenate([*[link.points for link in self.links], start])
+
+    @cached_property
+    def first_point(self) -> dict[Ref, int]:
+        firsts = accumulate((len(link.points) for link in self.links), initial=0)
+        return {link.ref: first for link, first in zip(self.links, firsts, strict=False)}
 
 
 class Figure(NamedTuple):
@@ -130,6 +146,25 @@ class Figure(NamedTuple):
     strokes: Strokes
     labels: tuple[Label, ...]
     box: Box
+
+    @staticmethod
+    def of(node: Node, strokes: Strokes, labels: tuple[Label, ...]) -> "Figure":
+        return Figure(node, strokes, labels, Box.union(_parts(node, strokes, labels).values()))
+
+    def differences(self, other: "Figure") -> list[Box]:
+        mine, theirs = _parts(*self[:3]), _parts(*other[:3])
+        boxes = [box for part, box in mine.items() if theirs.pop(part, None) is None]
+        return [Box.union([*boxes, *theirs.values()])] if boxes or theirs else []
+
+
+def _parts(node: Node, strokes: Strokes, labels: tuple[Label, ...]) -> dict[object, Box]:
+    # A terminal state's arrows are greyed, so that mark is part of how each of them looks.
+    parts: dict[object, Box] = {node: node.box.grown(12)}
+    parts |= {(link.ref, link.curve, node.square): link.box for link in strokes.links}
+    parts |= {(label, node.square): label.box.grown(4) for label in labels}
+    if strokes.start:
+        parts[strokes.start] = Box.around(strokes.start).grown(12)
+    return parts
 
 
 @lru_cache(maxsize=16384)

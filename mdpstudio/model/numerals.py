@@ -3,6 +3,7 @@
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 MINUS = "−"
 _WIDE = Context(prec=800, rounding=ROUND_HALF_UP)
@@ -18,12 +19,14 @@ def exact_text(value: Fraction) -> str:
     return decimal if len(decimal) <= 14 else min(decimal, f"{number:e}", ratio, key=len)
 
 
+@lru_cache(maxsize=4096)
 def short_text(value: Fraction) -> str:
     """The exact value if it is easy to read, else a rounded one."""
     text = exact_text(value)
     return typeset(text) if len(text) <= (7 if "/" in text else 14) else rounded(float(value), 6)
 
 
+@lru_cache(maxsize=4096)
 def rounded(value: float, places: int = 2) -> str:
     """Round as people do, halves away from zero. What is not zero is never written as 0."""
     if math.isinf(value):

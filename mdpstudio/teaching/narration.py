@@ -9,6 +9,8 @@ from mdpstudio.teaching.readout import Readout
 def headline(readout: Readout, run: Run | None = None) -> str:
     frame = readout.frame
     if frame.sweep is None:
+        if run and run.ending is None:
+            return _("Solved")
         if run is None or run.converged_at is None:
             return _("The true values")
         text = ngettext("Solved in {k} sweep", "Solved in {k} sweeps", run.converged_at)

@@ -3,6 +3,7 @@
 import math
 from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from mdpstudio.i18n import _
@@ -144,5 +145,6 @@ def _read_back(v: float) -> float:
     return v if math.isinf(v) else float(_value(v).replace(MINUS, "-"))
 
 
+@lru_cache(maxsize=1024)
 def _written_exactly(number: Fraction) -> bool:
     return Fraction(short_text(number).replace(MINUS, "-")) == number

@@ -43,7 +43,7 @@ def run_editor(source: str | Document | None, present: bool = False) -> None:
             window.open(source)
         if present:
             window.present()
-        QTimer.singleShot(200, window, Thread(target=_warm_up, daemon=True).start)
+        QTimer.singleShot(200, window, lambda: Thread(target=_warm_up, daemon=True).start())
         application.exec()
 
 

@@ -1,9 +1,10 @@
 """A cached picture of the view, repainted only where it is out of date."""
 
 from collections.abc import Callable, Iterable
+from math import ceil
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPixmap
+from PySide6.QtCore import QRect, QRectF, QSize
+from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.ui.camera import Camera
@@ -26,21 +27,27 @@ class Layer:
         else:
             self._stale += areas
 
-    def draw(self, painter: QPainter, camera: Camera, size: QSize, may_stretch: bool) -> None:
+    def draw(
+        self, painter: QPainter, camera: Camera, size: QSize, ground: str, may_stretch: bool
+    ) -> None:
         """With `may_stretch`, a picture made at another zoom stands in if it is otherwise right."""
         ratio = painter.device().devicePixelRatioF()
         origin = camera.origin * ratio
         device = Camera(camera.zoom * ratio, complex(round(origin.real), round(origin.imag)))
         if not (may_stretch and self._stale == []):
-            self._refresh(device, size * ratio)
+            self._refresh(
+                device,
+                QSize(ceil(size.width() * ratio), ceil(size.height() * ratio)),
+                QColor(ground),
+            )
         whole = self._pixmap.rect()
         shown = Camera(camera.zoom, device.origin / ratio).rect(self._camera.area(whole))
         painter.drawPixmap(shown, self._pixmap, QRectF(whole))
 
-    def _refresh(self, camera: Camera, size: QSize) -> None:
+    def _refresh(self, camera: Camera, size: QSize, ground: QColor) -> None:
         if size != self._pixmap.size():
             self._pixmap = QPixmap(size)
-            self._pixmap.fill(Qt.GlobalColor.transparent)
+            self._pixmap.fill(ground)  # Only a transparent fill gives it an alpha channel.
             self._stale = None
         whole = self._pixmap.rect()
         patches = [whole]
@@ -60,7 +67,7 @@ class Layer:
             with QPainter(self._pixmap) as painter:
                 painter.setClipRect(patch)
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
-                painter.fillRect(patch, Qt.GlobalColor.transparent)
+                painter.fillRect(patch, ground)
                 painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
                 painter.setTransform(camera.transform)
                 self._paint(painter, camera.area(patch).grown(2))
@@ -69,10 +76,12 @@ class Layer:
 def _merged(rects: list[QRect]) -> list[QRect]:
     apart: list[QRect] = []
     for rect in rects:
-        for other in [
-            other for other in apart if len(apart) >= _MOST_PATCHES or other.intersects(rect)
+        # A merged patch is larger, and may then meet one that it had passed.
+        while met := [
+            other for other in apart if other.intersects(rect) or len(apart) >= _MOST_PATCHES
         ]:
-            apart.remove(other)
-            rect |= other
+            for other in met:
+                apart.remove(other)
+                rect |= other
         apart.append(rect)
     return apart

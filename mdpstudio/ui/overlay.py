@@ -18,9 +18,9 @@ def paint_selection(
     pen: Pen, diagram: Diagram, selection: Selection, view: Box, pixel: float, sketched: bool
 ) -> None:
     accent = pen.theme.accent
-    nodes = (
-        [node for node in diagram.nodes_in(view) if Ref(node.key) in selection] if selection else []
-    )
+    nodes = [diagram.nodes[ref.state] for ref in selection if ref.is_state]
+    if len(nodes) > _MOST_RINGS:
+        nodes = [node for node in diagram.nodes_in(view) if Ref(node.key) in selection]
     if len(nodes) > _MOST_RINGS:
         squares(pen, [node.centre for node in nodes], translucent(accent, 110), 120 + 3 * pixel)
     else:

@@ -24,7 +24,9 @@ def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
     for node, strokes, _labels, _box in figures:
         ignored = node.square
         for link in strokes.links:
-            if link.box.meets(area):
+            if node.key in diagram.drafts:
+                pen.curve(link.curve, theme.arrow, 0, head=False)
+            elif link.box.meets(area):
                 colour = theme.faint if ignored else theme.arrow
                 pen.curve(link.curve, colour, _THIN, link.ref.is_arrow, dashed=ignored)
         for dot in strokes.dots:
@@ -41,6 +43,8 @@ def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
 def paint_values(pen: Pen, diagram: Diagram, area: Box, readout: Readout | None) -> None:
     for figure in diagram.figures(diagram.keys_in(area)) if readout else ():
         assert readout
+        if figure.node.key in diagram.drafts:
+            continue
         for action, row in enumerate(readout.rows(figure.node.key)):
             if readout.loop_rows[row]:
                 _action(pen, figure, action, pen.theme.loop, _THICK, area)

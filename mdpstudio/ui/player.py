@@ -151,7 +151,7 @@ class Player(QObject):
 
     @property
     def _patience(self) -> float:
-        return 0.04 if len(self._workspace.document.states) <= _SMALL_STATES else 0
+        return 0.025 if len(self._workspace.document.states) <= _SMALL_STATES else 0
 
     def _adopt(self, future: Future[tuple[Run, Readout]]) -> None:
         if error := future.exception():
@@ -167,7 +167,7 @@ class Player(QObject):
             moment = Moment(moment.sweep, min(moment.backups, len(run.order)) or None)
         self.moment = moment
         if run.ending is None:
-            self._worker.start(run.extend, self._extended, self._patience / 4)
+            self._worker.start(run.extend, self._extended, patience=0)
         for move in self._waiting:
             moment = move(run, moment)
         self._waiting.clear()

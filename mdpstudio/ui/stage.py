@@ -47,10 +47,10 @@ class Stage(QWidget):
         self._readout: Readout | None = None
         self._arrows, self._values = Layer(self._paint_arrows), Layer(self._paint_values)
         self._grip: QPointF | None = None
-        self._slow = False
+        self._slow = self._previewing = False
         self._zooming = QTimer(self, singleShot=True, interval=120)
         self._zooming.timeout.connect(self.update)
-        self._preparing = QTimer(self, singleShot=True, interval=30)
+        self._preparing = QTimer(self, singleShot=True)
         self._preparing.timeout.connect(self._prepare_surroundings)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -71,7 +71,8 @@ class Stage(QWidget):
         self.display(self.workspace.document)
 
     def display(self, document: Document) -> None:
-        self._invalidate(self.diagram.show(document, self.marked_problems()))
+        self._previewing = document is not self.workspace.document
+        self._invalidate(self.diagram.show(document, self.marked_problems(), self._previewing))
         self._follow_player()
 
     def marked_problems(self) -> tuple[Problem, ...]:
@@ -106,7 +107,11 @@ class Stage(QWidget):
 
     def paint_overlay(self, pen: Pen) -> None:
         readout = self.player.readout
-        if readout and readout.active is not None:
+        if (
+            readout
+            and readout.active is not None
+            and self.diagram.reach(readout.active).meets(self.view)
+        ):
             if self.sketched:
                 node = self.diagram.nodes[readout.active]
                 pen.node(
@@ -122,14 +127,16 @@ class Stage(QWidget):
         if not stretch:
             self._choose_detail()
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(self.theme.paper))
-            self._arrows.draw(painter, self.camera, self.size(), stretch)
-            self._values.draw(painter, self.camera, self.size(), stretch)
+            if stretch:
+                painter.fillRect(event.rect(), QColor(self.theme.paper))
+            self._arrows.draw(painter, self.camera, self.size(), self.theme.paper, stretch)
+            self._values.draw(painter, self.camera, self.size(), "transparent", stretch)
             painter.setTransform(self.camera.transform)
             self.paint_overlay(Pen(painter, self.theme))
         if not self.diagram.is_small:
             self._slow |= perf_counter() - began > _FRAME_SECONDS
-            self._preparing.start()
+        if not self._preparing.isActive():
+            self._preparing.start(30)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._keeps_fit:
@@ -202,11 +209,14 @@ class Stage(QWidget):
             painting.paint_values(pen, self.diagram, area, self._readout)
 
     def _prepare_surroundings(self) -> None:
-        """In idle moments, build the figures that a pan would need next."""
-        view, began = self.view, perf_counter()
-        for key in [] if self.sketched else self.diagram.unbuilt(view.grown(view.width / 2)):
-            self.diagram.figure(key)
-            if perf_counter() - began > _FRAME_SECONDS / 3:
-                self._preparing.start(0)
-                return
-        self._preparing.setInterval(30)
+        """In idle moments, settle labels and build the figures that a pan would need next."""
+        diagram, view = self.diagram, self.view
+        if self._previewing or (self.sketched and not diagram.unsettled):
+            return
+        if diagram.unsettled:
+            self._invalidate(diagram.settle())
+        elif keys := diagram.unbuilt(view.grown(view.width / 2)):
+            diagram.figure(keys[0])
+        else:
+            return
+        self._preparing.start(0)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from mdpstudio.teaching.readout import TINTS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theme:
     name: str
     paper: str = "#ffffff"

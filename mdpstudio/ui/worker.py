@@ -6,9 +6,9 @@ from contextlib import suppress
 from threading import Event, Thread
 from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mdpstudio.solvers.cancelling import stop_signal
+from mdpstudio.solvers.cancelling import checkpoint, stop_signal
 
 T = TypeVar("T")
 
@@ -40,8 +40,13 @@ class Worker(QObject):
         """
         self.cancel()
         self._job = job = _Job(Future(), Event(), done)
-        Thread(target=self._run, args=(work, job), daemon=True).start()
-        if patience and wait([job.future], patience).done:
+        thread = Thread(target=self._run, args=(work, job), daemon=True)
+        if not patience:  # Let the repaint go first: the two would share one interpreter.
+            # Qt holds a bound method's object only weakly, so the lambda is what keeps the thread.
+            QTimer.singleShot(1, self, lambda: thread.start())
+            return
+        thread.start()
+        if wait([job.future], patience).done:
             self._deliver()
 
     def cancel(self) -> None:
@@ -52,6 +57,7 @@ class Worker(QObject):
     def _run(self, work: Callable[[], Any], job: _Job) -> None:
         stop_signal.set(job.stop)
         try:
+            checkpoint()
             job.future.set_result(work())
         except Exception as error:
             job.future.set_exception(error)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from mdpstudio.i18n import _
@@ -34,9 +34,6 @@ class _Values(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.readout: Readout | None = None
-        # Qt asks for seven roles of every cell, so the answers are looked up, not worked out.
-        self.looks: list[dict[int, object]] = [{}] * 4
-        self.active_look: dict[int, object] = {}
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.readout.keys) if self.readout else 0
@@ -45,25 +42,23 @@ class _Values(QAbstractTableModel):
         return 4
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self._text(index.row(), index.column(), PLACES)
         if role == _TIP:
-            return tooltip(self._text(index.row(), index.column(), 6))
-        if role in self.active_look and self.readout and index.row() == self.readout.frame.state:
-            return self.active_look[role]
-        return self.looks[index.column()].get(role)
+            return tooltip(self.text(index.row(), index.column(), 6))
+        return self.text(index.row(), index.column()) if role == _DISPLAY else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal or self.readout is None:
             return None
         if role != _DISPLAY:
-            return self.looks[section].get(role) if role == _Role.TextAlignmentRole else None
+            return (
+                _ALIGNMENTS[section in (BEFORE, VALUE)] if role == _Role.TextAlignmentRole else None
+            )
         k = self.readout.frame.sweep
         before, now = (f"v{i}".translate(_SUBSCRIPTS) for i in ((k or 0) - 1, k))
         best = _("Greedy") if self.readout.solution.chosen_rows is None else _("Best action")
         return (_("State"), before, _("Value") if k is None else now, "   " + best)[section]
 
-    def _text(self, state: int, column: int, places: int) -> str:
+    def text(self, state: int, column: int, places: int = PLACES) -> str:
         assert self.readout
         model, frame = self.readout.model, self.readout.frame
         if column == STATE:
@@ -104,17 +99,30 @@ class ValuesTable(QTableView):
         self._follow()
 
     def set_theme(self, theme: Theme) -> None:
-        colours = theme.ink, theme.quiet, theme.ink, theme.best
-        self._values.looks = [
-            {
-                _Role.ForegroundRole.value: QColor(colour),
-                _Role.TextAlignmentRole.value: _ALIGNMENTS[column in (BEFORE, VALUE)],
-                _Role.FontRole.value: sans(13, 600 if column == VALUE else 400),
-            }
-            for column, colour in enumerate(colours)
-        ]
-        self._values.active_look = {_Role.BackgroundRole.value: QColor(theme.active_wash)}
+        self._theme = theme
         self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own painting asks the model seven questions a cell, which takes half a frame."""
+        readout, theme = self._values.readout, self._theme
+        if readout is None:
+            return
+        first, height = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
+        rows = range(first, min(first + self.viewport().height() // height + 2, len(readout.keys)))
+        top = self.rowViewportPosition(first) - first * height
+        with QPainter(self.viewport()) as painter:
+            if (active := readout.frame.state) is not None:
+                painter.fillRect(0, top + active * height, self.width(), height, theme.active_wash)
+            for column, colour in enumerate((theme.ink, theme.quiet, theme.ink, theme.best)):
+                left, width = self.columnViewportPosition(column) + 3, self.columnWidth(column) - 6
+                painter.setPen(colour)
+                painter.setFont(sans(13, 600 if column == VALUE else 400))
+                metrics, side = painter.fontMetrics(), _ALIGNMENTS[column in (BEFORE, VALUE)]
+                for state in rows if width > 0 else ():
+                    text = self._values.text(state, column)
+                    if len(text) * 7 > width:
+                        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+                    painter.drawText(left, top + state * height, width, height, side, text)
 
     def _follow(self) -> None:
         values, readout = self._values, self._player.readout

@@ -25,6 +25,7 @@ class WorkingPanel(QTextBrowser):
         self._workspace, self._player, self._theme = workspace, player, theme
         self.type_size, self.smallest_type, self.gives_hints = 22, 15, True
         self._shown: object = None
+        self._size = self.size()
         self.setAccessibleName(_("Working"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setViewportMargins(16, 2, 8, 0)
@@ -40,7 +41,9 @@ class WorkingPanel(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.follow()
+        if self.size() != self._size:  # Not when only a scroll bar has come or gone.
+            self._size = self.size()
+            self.follow()
 
     def follow(self) -> None:
         if not self.isVisible():
