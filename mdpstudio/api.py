@@ -122,7 +122,8 @@ def render(
     with importing_qt():
         from mdpstudio.ui.headless import render_figure
 
-    solution = solve(model, **options) if values or options else None
+    # How a table was read is no part of its figure.
+    solution = solve(Process(model.document), **options) if values or options else None
     render_figure(model._checked, solution, Path(path), options.get("sweeps"))
 
 

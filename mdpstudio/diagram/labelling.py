@@ -122,7 +122,7 @@ def _spots(caption: Caption, node: Node, link: Link | None, dot: complex | None)
         spots = [link.curve.at(t) for t in _ALONG] + _beside(link, half, _ALONG[:3])
     else:
         spots = _beside(link, half, _ALONG)
-    if caption.problem:  # Marks come last, so they may have to stand further off.
+    if caption.problem or dot is not None:  # These come late, and may have to stand further off.
         centre = dot if dot is not None else link.middle if link else node.centre
         spots += _around(centre, 45 if link else node.radius + 45, 1j, half)
     return spots

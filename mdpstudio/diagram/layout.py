@@ -7,10 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from mdpstudio.diagram.geometry import Points
-from mdpstudio.model.document import Document, StateId
+from mdpstudio.model.document import Document, Ref, StateId
+from mdpstudio.model.model import Ints
 
 _STRESS_STATES = 120  # Stress majorisation looks better, but its time grows with the square.
-_SPRINGS_PER_STATE = 8
+_SPRINGS_PER_STATE = 16
+_MOST_DOTS = 16
 
 
 def laid_out(document: Document) -> Document:
@@ -19,54 +21,82 @@ def laid_out(document: Document) -> Document:
     loose = [key for key, state in states.items() if state.position is None]
     if not loose:
         return document
+    dots = [
+        Ref(key, index)
+        for key in loose
+        for index, action in enumerate(states[key].actions)
+        if action.has_dot and action.dot is None
+    ]
+    # A few dots are laid out like states. Many would only distort the states' own shape.
+    dots = dots if len(dots) <= _MOST_DOTS else []
     arrows_each = sum(states[key].arrow_count for key in loose) / len(loose)
-    spacing = min(250 + 30 * arrows_each, 560)
-    points = _spread(_upright(_graphviz(document, loose)), spacing)
+    spacing = min(200 + 30 * arrows_each, 270 if dots else 620)
+    springs = _springs(document, loose, dots)
+    points = _spread(_upright(_graphviz(len(loose) + len(dots), springs), springs), spacing)
     placed = [state.position for state in states.values() if state.position is not None]
     if placed:
         points += max(p.real for p in placed) + spacing - points.real.min()
         points += 1j * (min(p.imag for p in placed) - points.imag.min())
-    moved = zip(loose, np.round(points).tolist(), strict=True)
-    changes = {key: replace(states[key], position=point + 0j) for key, point in moved}
-    return replace(document, states=states.updated(changes))
+
+    places = (np.round(points) + 0j).tolist()
+    moved = {key: replace(states[key], position=places[i]) for i, key in enumerate(loose)}
+    for ref, place in zip(dots, places[len(loose) :], strict=True):
+        state, actions = moved[ref.state], list(moved[ref.state].actions)
+        actions[ref.action] = replace(actions[ref.action], dot=place - state.position)
+        moved[ref.state] = replace(state, actions=tuple(actions))
+    return replace(document, states=states.updated(moved))
 
 
-def _graphviz(document: Document, keys: list[StateId]) -> Points:
-    """Positions in units of a typical arrow's length."""
+def _springs(document: Document, keys: list[StateId], dots: list[Ref]) -> Ints:
+    """The pairs that arrows join. States are numbered first, then dots."""
+    index = {key: i for i, key in enumerate(keys)}
+    via = {ref: i for i, ref in enumerate(dots, len(keys))}
+    pairs = set()
+    for key, i in index.items():
+        ends = set()
+        for number, action in enumerate(document.states[key].actions):
+            hub = via.get(Ref(key, number), i)
+            ends |= {(hub, i), *[(hub, index.get(arrow.target, i)) for arrow in action.arrows]}
+        pairs.update(sorted((min(e), max(e)) for e in ends if e[0] != e[1])[:_SPRINGS_PER_STATE])
+    return np.array(sorted(pairs), np.intp).reshape(-1, 2)
+
+
+def _graphviz(n: int, springs: Ints) -> Points:
+    """Positions in units of a typical spring's length."""
     import pygraphviz
 
-    index = {key: i for i, key in enumerate(keys)}
-    pairs = {
-        (min(i, index[target]), max(i, index[target]))
-        for key, i in index.items()
-        for target in sorted(document.states[key].targets)[:_SPRINGS_PER_STATE]
-        if target in index and target != key
-    }
-    if not pairs:
-        side = int(np.ceil(len(keys) ** 0.5))
-        lattice: Points = np.arange(len(keys)) % side + 1j * (np.arange(len(keys)) // side)
+    if not len(springs):
+        side = int(np.ceil(n**0.5))
+        lattice: Points = np.arange(n) % side + 1j * (np.arange(n) // side)
         return lattice
-    # States go by number, so no name of the user's reaches Graphviz's parser.
-    nodes = "".join(f"{i};" for i in range(len(keys)))
-    edges = "".join(f"{a}--{b};" for a, b in sorted(pairs))
-    settings = "overlap=true; splines=none; pack=40; node [shape=point];"
+    # Nodes go by number, so no name of the user's reaches Graphviz's parser.
+    nodes = "".join(f"{i};" for i in range(n))
+    edges = "".join(f"{a}--{b};" for a, b in springs.tolist())
+    settings = 'overlap=true; splines=none; pack=40; node [shape=point, label=""];'
     graph = pygraphviz.AGraph(string=f"graph {{{settings}{nodes}{edges}}}")
-    graph.layout("neato" if len(keys) <= _STRESS_STATES else "sfdp")
-    places = (graph.get_node(i).attr["pos"].split(",") for i in range(len(keys)))
+    graph.layout("neato" if n <= _STRESS_STATES else "sfdp")
+    places = (graph.get_node(i).attr["pos"].split(",") for i in range(n))
     points = np.array([complex(float(x), float(y)) for x, y in places])
-    a, b = np.array(list(pairs)).T
-    scaled: Points = points / max(np.median(np.abs(points[a] - points[b])), 1e-3)
+    lengths = np.abs(points[springs[:, 0]] - points[springs[:, 1]])
+    scaled: Points = points / max(np.median(lengths), 1e-3)
     return scaled
 
 
-def _upright(points: Points) -> Points:
-    """Turn the long axis level, as screens are wide, with the first state to the upper left."""
+def _upright(points: Points, springs: Ints) -> Points:
+    """Lay the long side level, as screens are wide, with the first state to the upper left."""
     points = points - points.mean()
-    points = points * np.exp(-0.5j * np.angle((points**2).sum()))
-    first = points[0]
-    upright: Points = points.real * np.copysign(1, -first.real) + 1j * points.imag * np.copysign(
-        1, -first.imag
-    )
+    chords = points[springs[:, 0]] - points[springs[:, 1]]
+    squareness = np.exp(4j * np.angle(chords)).mean() if len(chords) else 1
+    if abs(squareness) > 0.5:  # A grid or a line: square it with the page.
+        points = points * np.exp(-0.25j * np.angle(squareness))
+        points = points * (1j if np.ptp(points.imag) > 1.05 * np.ptp(points.real) else 1)
+    else:
+        points = points * np.exp(-0.5j * np.angle((points**2).sum()))
+    across, down = np.copysign(1, -points[0].real), np.copysign(1, -points[0].imag)
+    upright: Points = points.real * across + 1j * points.imag * down
+    step = upright[1] - upright[0] if len(upright) > 1 else 1
+    if abs(step.imag) > abs(step.real) and np.ptp(upright.real) < 1.05 * np.ptp(upright.imag):
+        upright = 1j * upright.conj()  # A square grid is listed row by row.
     return upright
 
 

@@ -127,7 +127,8 @@ def _branches(node: Node, ref: Ref, action: Action, at: complex, near: Neighbour
     onward = sum(near[t][0].centre - at for t in targets if t != node.key)
     # The way back keeps to the side that the other outcomes leave free.
     back = 1 if (onward / heading).imag >= 0 else -1
-    stem = back * 0.12j if node.key in targets else 0j
+    returns = targets.count(node.key)
+    stem = back * 0.12j if returns == 1 else 0j
     links = [_link(ref, node, dot, stem if action.bend is None else action.bend)]
     lanes = Counter[StateId]()
     for number, arrow in enumerate(action.arrows):
@@ -137,7 +138,7 @@ def _branches(node: Node, ref: Ref, action: Action, at: complex, near: Neighbour
         if bend is None:
             chord = goal.centre - at
             if goal.key == node.key:
-                offset = back * (42 + 50 * (lane // 2)) * (-1.4 if lane % 2 else 1)
+                offset = back * (42 if returns == 1 else 64 + 56 * (lane // 2)) * (-1) ** lane
             else:  # Leave the dot roughly as the stem arrived.
                 offset = min(0.13 * abs(chord), 45) * (heading / unit(chord)).imag
                 offset += 54 * (lane - (targets.count(goal.key) - 1) / 2)

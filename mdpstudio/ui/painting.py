@@ -93,7 +93,7 @@ def paint_backup(
             chip(
                 pen,
                 _("was {value}").format(value=old),
-                node.centre + 1j * (27 + 9 * len(node.name)),
+                node.centre + 1j * (29 + 9 * len(node.name)),
             )
     if progress >= 1:
         return

@@ -34,7 +34,7 @@ _MOST_PATCHED_STATES = 12
 class Stage(QWidget):
     camera_moved = Signal()
 
-    most_fit_zoom = 1.2
+    most_fit_zoom = 1.3
     fit_margin = 18
 
     def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
