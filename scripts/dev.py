@@ -82,7 +82,9 @@ def main() -> None:
     install_project("[dev]" if options.task == "test" else "")
     if options.task == "run":
         arguments = options.rest or ["example:student-mdp"]
-        sys.exit(subprocess.call([PYTHON, "-m", "mdpstudio", *arguments]))
+        # With no file named, saving starts in the user's own folder, not in this checkout.
+        folder = None if options.rest else Path.home()
+        sys.exit(subprocess.call([PYTHON, "-m", "mdpstudio", *arguments], cwd=folder))
     if options.task == "bench":
         call(PYTHON, "-m", "benchmarks", *options.rest)
         return

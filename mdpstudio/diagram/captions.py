@@ -12,7 +12,7 @@ from mdpstudio.model.numerals import short_text, typeset
 from mdpstudio.model.problems import Problem
 
 _WIDEST = 210
-_MOST_MARKS = 3
+_MOST_MARKS = 5
 
 Line = tuple[str, Style]
 
@@ -55,12 +55,12 @@ def _start(key: StateId, start: str) -> Caption:
 
 
 def _marks(problems: Sequence[Problem]) -> list[Caption]:
-    first: dict[Ref, Caption] = {}
+    found: dict[tuple[Ref, str], Caption] = {}
     for problem in problems:
-        if problem.where and problem.where not in first:
-            line = (shortened(problem.mark, 300), Style.ERROR if problem.is_error else Style.NOTICE)
-            first[problem.where] = Caption(problem.where, (line,), problem=problem)
-    return list(first.values())[:_MOST_MARKS]
+        if problem.where:
+            line = problem.mark, Style.ERROR if problem.is_error else Style.NOTICE
+            found[problem.where, problem.mark] = Caption(problem.where, (line,), problem=problem)
+    return list(found.values())[:_MOST_MARKS]
 
 
 def _chances(action: Action) -> list[tuple[Line, ...]]:

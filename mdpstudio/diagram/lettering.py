@@ -10,7 +10,8 @@ LINE_HEIGHT = 22
 _WIDTHS = {
     character: width
     for characters, width in (
-        ("ijlI.,:;'|!· ", 0.29),
+        ("ijlI ", 0.28),
+        (".,:;'|!·", 0.31),
         ("ftr()[]/\\", 0.40),
         ("1-*", 0.48),
         ("acekszvxy", 0.58),

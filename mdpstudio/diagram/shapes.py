@@ -123,6 +123,10 @@ class Label(NamedTuple):
     anchor: complex | None  # What a drag measures from; None if it cannot be dragged.
     spot: int  # Which of its possible places it took.
 
+    def style_at(self, point: complex) -> Style:
+        lines = self.caption.lines
+        return lines[-1 if point.imag > self.box.centre.imag else 0][1]
+
 
 @dataclass(frozen=True, eq=False)
 class Strokes:

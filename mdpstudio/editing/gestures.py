@@ -11,12 +11,18 @@ from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box, Curve, unit
 from mdpstudio.diagram.hits import Hit, Part, enclosed, hit_test, nearest_node
 from mdpstudio.diagram.routing import LOOP_HEIGHT, arc_between, dot_node, loop_curve
-from mdpstudio.diagram.shapes import RADIUS, Link, Node
+from mdpstudio.diagram.shapes import RADIUS, Link, Node, Style
 from mdpstudio.editing import edits
 from mdpstudio.editing.history import Selection
 from mdpstudio.model.document import Document, Ref, StateId
 
 _DRAG_PIXELS = 4
+_FIELD_OF = {
+    Style.ACTION: "action",
+    Style.PROBABILITY: "probability",
+    Style.BLANK: "probability",
+    Style.QUIET: "reward",
+}
 
 
 class Tool(Enum):
@@ -49,7 +55,7 @@ class Typing(NamedTuple):
     ref: Ref
     is_new: bool = False
     new_target: StateId | None = None
-    reward_first: bool = False
+    first: str = ""  # The key of the field to start in.
 
 
 class Sketch(NamedTuple):
@@ -84,9 +90,22 @@ def double_click(pointer: Pointer, context: Context) -> Step:
     hit = context.hit(pointer)
     if hit is None:
         return new_state(pointer.point, context.document)
-    ref = selectable(context.document, hit.ref)
-    on_reward = bool(ref.is_state and hit.label and hit.label.anchor is not None)
-    return Step(selection=frozenset([ref]), typing=Typing(ref, reward_first=on_reward))
+    ref, first = selectable(context.document, hit.ref), ""
+    if hit.label and hit.label.anchor is not None:
+        first = _FIELD_OF[hit.label.style_at(pointer.point)]
+    if first == "reward":
+        ref, first = _shown_reward(context.document, ref)
+    return Step(selection=frozenset([ref]), typing=Typing(ref, first=first))
+
+
+def _shown_reward(document: Document, ref: Ref) -> tuple[Ref, str]:
+    """Typing over a reward must replace it, so find the field that it came from."""
+    state = document.states[ref.state]
+    if ref.is_state and not state.reward:
+        ref = Ref(ref.state, 0)  # A reward process shows what all its arrows pay by the state.
+    elif ref.is_arrow and document.action(ref).reward and not document.arrow(ref).reward:
+        return ref, "action_reward"
+    return ref, "reward"
 
 
 def new_state(point: complex, document: Document) -> Step:
@@ -150,7 +169,8 @@ class Pointing:
             return Connecting(ref, dot_node(at)), frozenset()
         grip = hit.centre - start
         if hit.part is Part.DOT:
-            return Placing(ref, "dot", grip - context.diagram.nodes[ref.state].centre), chosen
+            placing = Placing(ref, "dot", grip - context.diagram.nodes[ref.state].centre)
+            return DraggingDot(placing, Connecting(ref, dot_node(hit.centre))), chosen
         if hit.label and hit.label.anchor is not None:
             return Placing(ref, "label", grip - hit.label.anchor), chosen
         if hit.link:
@@ -195,6 +215,23 @@ class Placing(_Reshaping):
 
     def edited(self, point: complex, document: Document) -> Document:
         return edits.change(document, self.ref, **{self.field: point + self.grip})
+
+
+@dataclass(frozen=True)
+class DraggingDot:
+    """Nobody wants a dot on top of a state, so dropping it on one adds an outcome instead."""
+
+    placing: Placing
+    connecting: "Connecting"
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        return self._meant(pointer, context).move(pointer, context)._replace(gesture=self)
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        return self._meant(pointer, context).release(pointer, context)
+
+    def _meant(self, pointer: Pointer, context: Context) -> Gesture:
+        return self.connecting if nearest_node(context.diagram, pointer.point, 1) else self.placing
 
 
 @dataclass(frozen=True)

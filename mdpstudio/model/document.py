@@ -87,6 +87,17 @@ class Document(Struct, frozen=True):
     objective: Objective = "maximise"
     title: str = ""
 
+    @property
+    def has_actions(self) -> bool:
+        return any(action.name for state in self.states.values() for action in state.actions)
+
+    @property
+    def has_rewards(self) -> bool:
+        return any(
+            state.reward or any(a.reward or a.shared_reward != "" for a in state.actions)
+            for state in self.states.values()
+        )
+
     def action(self, ref: Ref) -> Action:
         return self.states[ref.state].actions[ref.action]
 

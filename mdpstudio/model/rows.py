@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
@@ -13,6 +14,7 @@ from mdpstudio.model.expressions import evaluate
 from mdpstudio.model.problems import Kind, Problem
 
 _ZERO = Fraction(0)
+_NAME_IN_MARK = 18
 
 
 class ExactRow(Struct, frozen=True, gc=False):
@@ -21,6 +23,7 @@ class ExactRow(Struct, frozen=True, gc=False):
     probabilities: tuple[Fraction, ...]
     rewards: tuple[Fraction, ...]  # Of the whole step: the state's + the action's + the arrow's.
     r: Fraction  # The expected reward.
+    of_state: Fraction = _ZERO  # The state's part of each reward.
 
     @staticmethod
     def of(probabilities: tuple[Fraction, ...], rewards: tuple[Fraction, ...]) -> "ExactRow":
@@ -105,6 +108,7 @@ def _numbers(
         rewards = [base + reward if reward else base for reward in rewards]
     taken = [i for i, p in enumerate(probabilities) if p]
     exact = ExactRow.of(tuple(probabilities[i] for i in taken), tuple(rewards[i] for i in taken))
+    exact = replace(exact, of_state=reward_of(state_reward)) if state_reward else exact
     return taken, exact, tuple(map(float, exact.probabilities)), tuple(map(float, exact.rewards))
 
 
@@ -125,7 +129,9 @@ def _action_problems(
             Problem(Kind.MIXED, message.format(state=state.name), _("needs an action"), where)
         ]
     for fault in read_distribution(texts).faults:
-        mark = fault.mark if fault.entry >= 0 else f"{action.name or state.name} {fault.mark}"
+        name = action.name or state.name
+        name = name if len(name) <= _NAME_IN_MARK else name[: _NAME_IN_MARK - 1] + "…"
+        mark = fault.mark if fault.entry >= 0 else f"{name} {fault.mark}"
         message = f"{_place(state, ref)}: {fault.reason}"
         problems += [Problem(fault.kind, message, mark, ref._replace(arrow=fault.entry))]
     return problems
@@ -135,7 +141,12 @@ def _reward_problems(text: str, state: State, ref: Ref) -> list[Problem]:
     try:
         reward_of(text)
     except InputError as error:
-        message = _("{place}, reward: {reason}").format(place=_place(state, ref), reason=error)
+        text = (
+            _("{place}, an arrow's reward: {reason}")
+            if ref.is_arrow
+            else _("{place}, reward: {reason}")
+        )
+        message = text.format(place=_place(state, ref), reason=error)
         return [Problem(Kind.EXPRESSION, message, _("reward is not a number"), ref)]
     return []
 

@@ -76,15 +76,6 @@ class Checked:
         return tuple(problem for problem in self.problems if problem.is_error)
 
     @property
-    def kind(self) -> str:
-        """The rung of the ladder that the drawing has reached."""
-        if any(row.action for report in self.reports.values() for row in report.rows):
-            return _("Decision process")
-        if any(any(row.rewards) for report in self.reports.values() for row in report.rows):
-            return _("Reward process")
-        return _("Markov chain")
-
-    @property
     def start_texts(self) -> dict[StateId, str]:
         return {key: self.document.states[key].start or "" for key in sorted(self.starts)}
 

@@ -9,10 +9,10 @@ from mdpstudio.teaching.readout import Readout
 def headline(readout: Readout, run: Run | None = None) -> str:
     frame = readout.frame
     if frame.sweep is None:
-        if run and run.ending is None:
-            return _("Solved")
-        if run is None or run.converged_at is None:
+        if run is None:
             return _("The true values")
+        if run.converged_at is None:
+            return _("Solved")
         text = ngettext("Solved in {k} sweep", "Solved in {k} sweeps", run.converged_at)
         return text.format(k=run.converged_at)
     if frame.sweep == 0:
@@ -35,12 +35,20 @@ def accuracy(readout: Readout) -> str:
     bound = readout.frame.error_bound
     if bound == float("inf"):
         return _("No error bound holds")
+    if readout.frame.sweep is None and bound:
+        return _("The true values, proven to within {bound}").format(bound=bound_text(bound))
+    if readout.frame.sweep is None:
+        return _("The true values, exactly")
     if bound == 0:
         return _("Exact: the proven error is 0")
     return _("Proven error: at most {bound}").format(bound=bound_text(bound))
 
 
 def explanations(readout: Readout, run: Run) -> list[str]:
+    if not run.model.reward.any():
+        return [
+            _("Nothing pays a reward, so every value is 0. Double-click a state to give it one.")
+        ]
     warning = [run.warning()] if run.warning() else []
     if readout.frame.sweep is not None:
         return [*warning, *run.model.notices]

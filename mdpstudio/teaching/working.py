@@ -12,6 +12,7 @@ from mdpstudio.model.numerals import MINUS, rounded, short_text
 from mdpstudio.solvers.run import Frame, Run
 
 PLACES = 3
+_MOST_PLACES = 9
 _MOST_TERMS = 8
 _MOST_ACTIONS = 12
 
@@ -50,7 +51,7 @@ def working_at(run: Run, frame: Frame, chosen: int | None) -> list[Line]:
         source = _("reads the starting values")
     else:
         source = _("reads the values of sweep {k}").format(k=frame.sweep - 1)
-    lines[-1].append(Span("      " + source, Role.REMARK))
+    lines[-1].append(_remark(source))
     return lines
 
 
@@ -59,12 +60,21 @@ def working(model: Model, frame: Frame, state: int, uniform: bool) -> list[Line]
     star = "π" if uniform else "∗" if any(model.actions) else ""
     index = star if frame.sweep is None else str(frame.sweep)
     name, rows, v = model.states[state], model.rows(state), frame.values[state]
+    qs = frame.q[rows.start : rows.stop].tolist()
+    digits = _Digits.showing([v, *qs])
     head = [Span("v", Role.SYMBOL), Span(index, Role.SUBSCRIPT), Span(f"({name})")]
+    result = Span(digits.text(v), Role.RESULT)
     if model.terminal[state]:
-        remark = Span("   " + _("a terminal state is worth its own reward"), Role.REMARK)
-        return [[*head, _equals(v), Span(_value(v), Role.RESULT), remark]]
+        return [
+            [
+                *head,
+                digits.equals(v),
+                result,
+                _remark(_("a terminal state is worth its own reward")),
+            ]
+        ]
     if not model.actions[rows[0]]:
-        return [head + _sum(model, frame, rows[0], Role.RESULT)]
+        return [head + _sum(model, frame, rows[0], Role.RESULT, digits)]
 
     # The best actions are never among those left out.
     shown = sorted(sorted(rows, key=lambda row: not frame.best_rows[row])[:_MOST_ACTIONS])
@@ -72,77 +82,84 @@ def working(model: Model, frame: Frame, state: int, uniform: bool) -> list[Line]
     for row in shown:
         role = Role.BEST if frame.best_rows[row] and not uniform else Role.PLAIN
         q = [Span("q", Role.SYMBOL), Span(f"({name}, {model.actions[row]})")]
-        lines.append(q + _sum(model, frame, row, role))
-    more = len(rows) > len(shown)
-    qs = [frame.q[row] for row in rows]
+        lines.append(q + _sum(model, frame, row, role, digits))
     if uniform and math.inf in qs and -math.inf in qs:
-        return [*lines, [*head, _equals(v), Span(_value(v), Role.RESULT), _infinities(v)]]
+        return [*lines, [*head, digits.equals(v), result, _infinities(v)]]
+    texts, more = [digits.text(frame.q[row]) for row in shown], ["…"] * (len(rows) > len(shown))
     if uniform:
-        terms = [f"1/{len(rows)} · {_factor(_value(frame.q[row]))}" for row in shown]
-        combined = " + ".join(terms + ["…"] * more)
+        combined = " + ".join([f"1/{len(rows)} · {_factor(text)}" for text in texts] + more)
     else:
-        listed = ", ".join([_value(frame.q[row]) for row in shown] + ["…"] * more)
-        combined = f"{'min' if model.minimise else 'max'} {{ {listed} }}"
-    last = [*head, _equals(*qs), Span(combined), _equals(v, *qs), Span(_value(v), Role.RESULT)]
+        combined = f"{'min' if model.minimise else 'max'} {{ {', '.join(texts + more)} }}"
+    last = [*head, digits.equals(*qs), Span(combined), digits.equals(v, *qs), result]
     if not uniform and any(frame.q[row] == v and not frame.best_rows[row] for row in rows):
-        why = (
-            _("ranked by reward per step")
-            if math.isinf(v)
-            else _("a tie that only goes round in circles is not best")
-        )
-        last.append(Span("   " + why, Role.REMARK))
+        idle = _("a tie that only goes round in circles is not best")
+        last.append(_remark(_("ranked by reward per step") if math.isinf(v) else idle))
     return [*lines, last]
 
 
-def _sum(model: Model, frame: Frame, row: int, role: Role) -> Line:
+class _Digits(NamedTuple):
+    """How the computed numbers of one backup are written."""
+
+    places: int
+
+    @staticmethod
+    def showing(results: list[float]) -> "_Digits":
+        """A tiny result needs more places in the terms that it comes from."""
+        smallest = min((abs(x) for x in results if 0 < abs(x) < 1), default=1)
+        return _Digits(min(max(PLACES, 1 - math.floor(math.log10(smallest))), _MOST_PLACES))
+
+    def text(self, v: float) -> str:
+        return rounded(v, self.places)
+
+    def equals(self, *shown: float) -> Span:
+        """An honest sign: ≈ wherever one of these numbers is written rounded."""
+        written = [(float(self.text(v).replace(MINUS, "-")), v) for v in shown if math.isfinite(v)]
+        return Span(" = " if all(math.isclose(*pair, rel_tol=1e-12) for pair in written) else " ≈ ")
+
+
+def _sum(model: Model, frame: Frame, row: int, role: Role, digits: _Digits) -> Line:
     """= r + γ · (p · v + ...) = q, or with each arrow's own reward where they differ."""
     exact, q = model.exact_row(row), frame.q[row]
     read = frame.read[model.target[model.arrows(row)]].tolist()
-    result = Span(_value(q), role)
+    result = Span(digits.text(q), role)
     if math.inf in read and -math.inf in read:
-        return [_equals(q), result, _infinities(q)]
+        return [digits.equals(q), result, _infinities(q)]
     gamma = short_text(model.discount)
-    shared = len(set(exact.rewards)) == 1
+    # The state's reward is written apart, since that is how the drawing shows it.
+    rewards = [reward - exact.of_state for reward in exact.rewards]
+    shared = len(set(rewards)) == 1
     terms: Line = []
-    for p, reward, v in list(zip(exact.probabilities, exact.rewards, read, strict=True))[
-        :_MOST_TERMS
-    ]:
-        later = _factor(_value(v))
+    for p, reward, v in list(zip(exact.probabilities, rewards, read, strict=True))[:_MOST_TERMS]:
+        later = _factor(digits.text(v))
         term = later if shared else f"({short_text(reward)} + {gamma} · {later})"
         chance = [Span(short_text(p), Role.PROBABILITY), Span(" · ")] if len(read) > 1 else []
         terms += [Span(" + "), *chance, Span(term)]
     terms = terms[1:] + [Span(" + …")] * (len(read) > _MOST_TERMS)
     if shared:
-        inner = [Span("( "), *terms, Span(" )")] if len(read) > 1 else terms
-        terms = [Span(f"{short_text(exact.r)} + {gamma} · "), *inner]
-    given = (model.discount, *exact.probabilities, *exact.rewards)
-    if not all(map(_written_exactly, given)):
+        terms = [
+            Span(f"{gamma} · "),
+            *([Span("( "), *terms, Span(" )")] if len(read) > 1 else terms),
+        ]
+    sure = [r for r in (exact.of_state, rewards[0] * shared) if r] or [Fraction(0)] * shared
+    paid = [_factor(short_text(r)) if i else short_text(r) for i, r in enumerate(sure)]
+    terms = [*[Span(text + " + ") for text in paid], *terms]
+    if not all(map(_written_exactly, (model.discount, *exact.probabilities, *rewards, *sure))):
         return [Span(" ≈ "), *terms, Span(" ≈ "), result]
-    return [_equals(*read), *terms, _equals(q, *read), result]
+    return [digits.equals(*read), *terms, digits.equals(q, *read), result]
 
 
 def _infinities(result: float) -> Span:
     if math.isinf(result):
-        return Span("   " + _("+∞ meets −∞, and the reward per step decides"), Role.REMARK)
-    return Span("   " + _("+∞ and −∞ cancel here; this is what is left over"), Role.REMARK)
+        return _remark(_("+∞ meets −∞, and the reward per step decides"))
+    return _remark(_("+∞ and −∞ cancel here; this is what is left over"))
 
 
-def _value(v: float) -> str:
-    return rounded(v, PLACES)
+def _remark(text: str) -> Span:
+    return Span("     " + text, Role.REMARK)
 
 
 def _factor(text: str) -> str:
     return f"({text})" if text[0] in (MINUS, "+") else text
-
-
-def _equals(*shown: float) -> Span:
-    """An honest sign: ≈ wherever one of these numbers is written rounded."""
-    exact = all(math.isclose(_read_back(v), v, rel_tol=1e-12) for v in shown)
-    return Span(" = " if exact else " ≈ ")
-
-
-def _read_back(v: float) -> float:
-    return v if math.isinf(v) else float(_value(v).replace(MINUS, "-"))
 
 
 @lru_cache(maxsize=1024)

@@ -46,7 +46,8 @@ class Autosave(QObject):
 
     def close(self) -> None:
         self.drop()
-        self._thread.submit(self.copy.remove).result()
+        self._thread.submit(self.copy.remove)
+        self._thread.shutdown()
 
     def _write(self, work: tuple[Document, Origin] | None) -> bool:
         try:

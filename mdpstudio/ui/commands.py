@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from mdpstudio.editing import edits
 from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
 from mdpstudio.i18n import _
-from mdpstudio.model.document import Ref
+from mdpstudio.model.document import Ref, State
 
 if TYPE_CHECKING:
     from mdpstudio.ui.window import Window
@@ -69,24 +69,26 @@ def _escape(window: "Window") -> None:
 def _nudge_or_step(direction: complex, far: bool) -> Callable[["Window"], None]:
     def run(window: "Window") -> None:
         workspace, player, keys = window.workspace, window.player, _states(window)
-        if keys and not player.mid_run:
+        if keys and player.moment is None:
             moved = edits.move_states(workspace.document, keys, direction * (20 if far else 2))
             workspace.commit(moved, gesture=("nudge", workspace.selection))
-        elif direction.real:
-            workspace.select([])
+        elif direction.real and workspace.document.states:
             (player.sweep if far else player.step)(int(direction.real))
 
     return run
 
 
-def _playing(move: Callable[["Window"], None]) -> Callable[["Window"], None]:
-    """Running drops the selection, so that an arrow key at the run's end cannot nudge it."""
+def _play(window: "Window") -> None:
+    window.workspace.select([])  # The last thing drawn would glow all through the run.
+    window.player.toggle()
 
-    def run(window: "Window") -> None:
-        window.workspace.select([])
-        move(window)
 
-    return run
+def _all_selected(holds: Callable[[State], bool]) -> Test:
+    def test(window: "Window") -> bool:
+        states = window.workspace.document.states
+        return bool(_states(window)) and all(holds(states[key]) for key in _states(window))
+
+    return test
 
 
 def _tool(tool: Tool, title: str, key: str) -> Command:
@@ -123,10 +125,10 @@ COMMANDS = (
             lambda w: len(w.workspace.selection) == 1, on_canvas=True),
     Command("terminal", _("&Terminal"),
             lambda w: w.workspace.commit(edits.toggle_terminal(w.workspace.document, _states(w))),
-            ("T",), _states, on_canvas=True),
+            ("T",), _states, _all_selected(lambda s: s.terminal), on_canvas=True),
     Command("start", _("&Start"),
             lambda w: w.workspace.commit(edits.toggle_start(w.workspace.document, _states(w))),
-            ("S",), _states, on_canvas=True),
+            ("S",), _states, _all_selected(lambda s: s.start is not None), on_canvas=True),
     Command("straighten", _("Reset &Bends and Labels"), _straighten, (), _selection),
     Command("delete", _("&Delete"), _delete, (_Std.Delete, "Backspace"), _selection,
             on_canvas=True),
@@ -146,15 +148,15 @@ COMMANDS = (
             checked=lambda w: w.canvas.theme.name == "dark"),
     Command("present", _("&Present"), lambda w: w.present(), ("F5", "Shift+F5"), _any_states),
 
-    Command("play", _("&Play or Pause"), _playing(lambda w: w.player.toggle()), ("Space",),
+    Command("play", _("&Play or Pause"), _play, ("Space",),
             _any_states, short_title=_("Play"), on_canvas=True),
-    Command("step", _("&Step One Backup\tRight"), _playing(lambda w: w.player.step()), ("PgDown",),
+    Command("step", _("&Step One Backup\tRight"), lambda w: w.player.step(), ("PgDown",),
             _any_states, short_title=_("Step")),
-    Command("sweep", _("Step One S&weep\tShift+Right"), _playing(lambda w: w.player.sweep()), (),
+    Command("sweep", _("Step One S&weep\tShift+Right"), lambda w: w.player.sweep(), (),
             _any_states, short_title=_("Sweep")),
-    Command("back", _("Step &Back\tLeft"), _playing(lambda w: w.player.step(-1)), ("PgUp",),
+    Command("back", _("Step &Back\tLeft"), lambda w: w.player.step(-1), ("PgUp",),
             _started, short_title=_("Back")),
-    Command("solve", _("Solve &Now"), _playing(lambda w: w.player.solve()), ("End",), _any_states,
+    Command("solve", _("Solve &Now"), lambda w: w.player.solve(), ("End",), _any_states,
             short_title=_("Solve now"), on_canvas=True),
     Command("reset", _("&Reset"), lambda w: w.player.reset(), ("Home",), _started, on_canvas=True),
 

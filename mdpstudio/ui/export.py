@@ -1,5 +1,6 @@
 """A view of the drawing as SVG, PDF or PNG, painted by the routine that paints the screen."""
 
+import html
 import math
 import re
 import textwrap
@@ -29,10 +30,11 @@ from mdpstudio.teaching import narration
 from mdpstudio.teaching.readout import Readout
 from mdpstudio.ui import painting, sketching
 from mdpstudio.ui.fonts import SANS
-from mdpstudio.ui.pen import Pen
+from mdpstudio.ui.pen import Pen, advance
 from mdpstudio.ui.theme import LIGHT
 
 MARGIN = 16
+_SVG_TEXT = re.compile(r"<text ([^>]*)>([^<]*)</text>")
 _PNG_SCALE = 2
 _LARGEST_SIDE = 8000
 _MOST_DETAILED_ARROWS = 5000
@@ -103,13 +105,21 @@ def _svg(picture: Picture, out: QBuffer) -> None:
     generator.setSize(size)
     generator.setViewBox(QRectF(0, 0, size.width(), size.height()))
     picture.paint(generator, size)
-    # Qt names the one font, and a viewer without it would fall back to a serif.
-    named = re.compile(rb'(<(?:text|g) [^<>]*?font-family=")%b"' % SANS.encode())
-    svg = named.sub(
-        rb'\1%b, Helvetica, Arial, sans-serif"' % SANS.encode(), bytes(out.data().data())
-    )
+    svg = _SVG_TEXT.sub(_portable_text, bytes(out.data().data()).decode()).encode()
     out.seek(0)
     out.write(svg)
+
+
+def _portable_text(found: re.Match[str]) -> str:
+    """A viewer may lack the font, so name fallbacks, and keep the text centred in any of them."""
+    attributes = dict(re.findall(r'([\w:-]+)="([^"]*)"', found[1]))
+    size, weight = int(attributes["font-size"]), int(attributes["font-weight"])
+    attributes["x"] = (
+        f"{float(attributes['x']) + advance(html.unescape(found[2]), size, weight) / 2:g}"
+    )
+    attributes |= {"text-anchor": "middle", "font-family": f"{SANS}, Helvetica, Arial, sans-serif"}
+    listed = " ".join(f'{name}="{value}"' for name, value in attributes.items())
+    return f"<text {listed}>{found[2]}</text>"
 
 
 def _pdf(picture: Picture, out: QBuffer) -> None:

@@ -92,7 +92,7 @@ class Filing(QObject):
         self._workspace.replace(loaded.checked)
         self._banners.withdraw("file")
         if loaded.notices:
-            self._banners.say("file", "\n".join(loaded.notices))
+            self._banners.say("passing", "\n".join(loaded.notices))
         if loaded.source:
             recent.remember(loaded.source)
 

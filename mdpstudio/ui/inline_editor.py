@@ -62,7 +62,7 @@ class InlineEditor(QFrame):
             self.typing.is_new and "action" in self.inputs and self.inputs["action"].text()
         )
         first = "probability" if joins_action else self._fields[0].key
-        line = self.inputs["reward" if self.typing.reward_first else first]
+        line = self.inputs[self.typing.first or first]
         line.setFocus()
         line.selectAll()
 

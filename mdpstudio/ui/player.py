@@ -63,7 +63,7 @@ class Player(QObject):
         self._timer = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         workspace.meaning_changed.connect(self._recompute)
-        workspace.replaced.connect(self.reset)
+        workspace.replaced.connect(self._start_afresh)
 
     @property
     def shown(self) -> Readout | None:
@@ -106,6 +106,10 @@ class Player(QObject):
     def choose(self, method: Method, uniform: bool) -> None:
         self.method, self.uniform = method, uniform
         self._recompute()
+
+    def _start_afresh(self) -> None:
+        self.uniform = False  # It would pass for the new model's best values.
+        self.reset()
 
     def _first_beat(self, run: Run, _moment: Moment) -> Moment:
         return self._beat(run, START)

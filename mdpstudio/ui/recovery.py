@@ -4,6 +4,7 @@ import json
 import uuid
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from PySide6.QtCore import QLockFile
 from mdpstudio.errors import FileError
 from mdpstudio.formats.disk import write_atomically
 from mdpstudio.formats.registry import NATIVE, open_file, save_file
-from mdpstudio.i18n import _
+from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import Document
 from mdpstudio.ui.places import home
 
@@ -23,6 +24,7 @@ class Origin(msgspec.Struct, frozen=True):
     name: str = ""
     path: str | None = None
     fingerprint: str | None = None
+    contents: str = ""  # Tells one recovery copy from another.
 
 
 class RecoveryCopy:
@@ -43,6 +45,12 @@ class RecoveryCopy:
     def write(self, document: Document, origin: Origin) -> None:
         if not self.claim():
             raise FileError(_("Cannot write to {path}.").format(path=self.path.parent))
+        n = len(document.states)
+        names = [state.name[:20] for state in islice(document.states.values(), 3)] + ["…"] * (n > 3)
+        contents = ngettext("{n} state: {names}", "{n} states: {names}", n)
+        origin = msgspec.structs.replace(
+            origin, contents=contents.format(n=n, names=", ".join(names))
+        )
         write_atomically(self._origin_path, json.dumps(msgspec.to_builtins(origin)).encode())
         save_file(document, self.path, NATIVE.name)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from mdpstudio.diagram.layout import laid_out
 from mdpstudio.errors import FileError
-from mdpstudio.i18n import _
+from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.validation import check
 from mdpstudio.ui.banner import Choice
 from mdpstudio.ui.filing import Loaded
@@ -34,9 +34,15 @@ class Rescue:
         if not self._copies:
             return
         copy = self._copies[0]
-        text = _('MDP Studio stopped with unsaved work on "{name}" ({time}).').format(
-            name=copy.origin().name or _("Untitled"), time=f"{copy.time():%Y-%m-%d %H:%M}"
+        origin = copy.origin()
+        text = _('MDP Studio stopped with unsaved work on "{name}" ({contents}; {time}).').format(
+            name=origin.name or _("Untitled"),
+            contents=origin.contents,
+            time=f"{copy.time():%Y-%m-%d %H:%M}",
         )
+        if more := len(self._copies) - 1:
+            rest = ngettext("{n} other drawing follows.", "{n} other drawings follow.", more)
+            text += " " + rest.format(n=more)
         choices: list[Choice] = [
             (_("Restore"), partial(self._restore, copy)),
             (_("Discard"), partial(self._discard, copy)),

@@ -44,4 +44,8 @@ class StatusBar(QStatusBar):
             ngettext("{n} state", "{n} states", states).format(n=states),
             ngettext("{n} arrow", "{n} arrows", arrows).format(n=arrows),
         ]
-        self.summary.setText(" · ".join([checked.kind, *counts]) if states else "")
+        if checked.document.has_actions:
+            kind = _("Decision process")
+        else:
+            kind = _("Reward process") if checked.document.has_rewards else _("Markov chain")
+        self.summary.setText(" · ".join([kind, *counts]) if states else "")

@@ -37,11 +37,14 @@ QPushButton[look="flat"]:hover, QPushButton[look="flat"]:focus {{ background: {t
 QPushButton[look="flat"]:checked {{ background: {t.accent_wash}; color: {t.accent}; }}
 QPushButton[look="good"] {{ color: {t.best}; padding: 2px 10px; }}
 QPushButton[look="error"] {{ color: {t.error}; padding: 2px 10px; }}
-QPushButton:disabled {{ color: {t.faint}; }}
+QPushButton:disabled, QComboBox:disabled {{ color: {t.faint}; }}
 QPushButton[look="primary"]:disabled {{ background: {t.rule}; border-color: {t.rule}; }}
 QLineEdit, QComboBox {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 6px;
     padding: 5px 7px; }}
 QLineEdit:focus, QComboBox:focus {{ border-color: {t.accent}; }}
+QComboBox {{ combobox-popup: 0; }}
+QComboBox QAbstractItemView {{ background: {t.paper}; border: 1px solid {t.rule}; outline: none;
+    selection-background-color: {t.accent_wash}; selection-color: {t.ink}; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
 QComboBox::down-arrow {{ image: url("{chevron}"); width: 10px; height: 6px; }}
 QTabWidget::pane {{ border: none; }}

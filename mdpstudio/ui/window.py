@@ -71,8 +71,9 @@ class Window(QMainWindow):
         self.inspector.done.connect(self.finish_typing)
         player.refused.connect(lambda: self.show_panel(self.problems))
         player.started.connect(lambda: self.below.setCurrentWidget(self.working))
-        canvas.refused.connect(lambda text: self.banners.say("typing", text, look="error"))
-        workspace.changed.connect(lambda: self.banners.withdraw("typing"))
+        canvas.refused.connect(lambda text: self.banners.say("passing", text, look="error"))
+        for signal in (workspace.changed, player.started):
+            signal.connect(lambda: self.banners.withdraw("passing"))
         self.setAcceptDrops(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.open_windows.append(self)
@@ -85,6 +86,8 @@ class Window(QMainWindow):
 
     def open_another(self) -> "Window":
         window = Window()
+        # Not right on top, or this window's work would seem to have gone.
+        window.setGeometry(self.geometry().adjusted(48, 48, -16, -16))
         window.show()
         return window
 

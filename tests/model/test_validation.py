@@ -41,7 +41,7 @@ ERRORS = [
     (drawing(END, discount=""), Kind.DISCOUNT, None, "not a number"),
     (drawing(State("A")), Kind.DEAD_END, Ref(0), "mark it as terminal"),
     (drawing(replace(END, reward="x")), Kind.EXPRESSION, Ref(0), '"End", reward'),
-    (row("1", reward="1/0"), Kind.EXPRESSION, Ref(0, 0, 0), '"go" from "A", reward'),
+    (row("1", reward="1/0"), Kind.EXPRESSION, Ref(0, 0, 0), "an arrow's reward"),
     (row("0.5", "half"), Kind.EXPRESSION, Ref(0, 0, 1), '"go" from "A"'),
     (row("1", "-0.1"), Kind.RANGE, Ref(0, 0, 1), "between 0 and 1"),
     (row("1.000001", "0"), Kind.RANGE, Ref(0, 0, 0), "between 0 and 1"),

@@ -112,10 +112,7 @@ class SolvePanel(Scroller):
         self._complaint.setVisible(bool(text))
 
     def _choose(self) -> None:
-        uniform = self.policy.currentIndex() == 1
-        for index, method in enumerate(_METHODS):
-            self.method.setItemText(index, method.evaluation_title if uniform else method.title)
-        self._player.choose(_METHODS[self.method.currentIndex()], uniform)
+        self._player.choose(_METHODS[self.method.currentIndex()], self.policy.currentIndex() == 1)
 
     def _slide(self, notch: int) -> None:
         document = forms.set_discount(
@@ -125,6 +122,7 @@ class SolvePanel(Scroller):
 
     def _follow_document(self) -> None:
         self._complain("")
+        self.policy.setEnabled(self._workspace.document.has_actions or self._player.uniform)
         with suppress(InputError):
             gamma = read_discount(self._workspace.document.discount)
             self.discount_slider.show_value(round(gamma * _NOTCHES))
@@ -132,6 +130,11 @@ class SolvePanel(Scroller):
 
     def _follow_player(self) -> None:
         player, run, readout = self._player, self._player.run, self._player.readout
+        self.policy.setCurrentIndex(int(player.uniform))
+        for index, method in enumerate(_METHODS):
+            title = method.evaluation_title if player.uniform else method.title
+            if self.method.itemText(index) != title:
+                self.method.setItemText(index, title)
         self.buttons["play"].setText(_("Pause") if player.playing else _("Play"))
         self.status.setText(status_of(self._workspace, player))
         self.accuracy.setText(narration.accuracy(readout) if readout else "")

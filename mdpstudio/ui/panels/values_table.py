@@ -91,7 +91,7 @@ class ValuesTable(QTableView):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionsClickable(False)
-        for column in (BEFORE, VALUE):
+        for column in (STATE, BEFORE, VALUE):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
         self.set_theme(theme)
         self.clicked.connect(self._reveal)
@@ -138,6 +138,11 @@ class ValuesTable(QTableView):
         if readout:
             self.setColumnHidden(BEFORE, not readout.frame.sweep)
             self.setColumnHidden(BEST, not any(readout.model.actions))
+            longest = max(readout.model.states[:100], key=len)
+            room = 110 if any(readout.model.actions) else 170
+            self.setColumnWidth(
+                STATE, min(max(self.fontMetrics().horizontalAdvance(longest), 36) + 12, room)
+            )
             self.setColumnWidth(BEFORE, 58)
             self.setColumnWidth(VALUE, 62 if readout.frame.sweep else 88)
             if readout.frame.state is not None:

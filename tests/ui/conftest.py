@@ -1,0 +1,23 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
+
+from mdpstudio.ui.window import Window
+from tests.ui.user import User
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, monkeypatch):
+    """A shown and active window, so that shortcuts fire, and someone to use it."""
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    monkeypatch.chdir(tmp_path)
+    gc.disable()  # As in the program: a worker thread must not collect widgets.
+    yield User(qtbot, Window())
+    for window in list(Window.open_windows):
+        window.filing.may_discard = lambda: True
+        window.close()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()

@@ -1,0 +1,188 @@
+"""Drives a window with mouse and key events, and reads what it shows."""
+
+from contextlib import contextmanager
+from itertools import pairwise
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
+
+from mdpstudio.model.document import Ref
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+SPECIAL = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return}
+
+
+class User:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.canvas = qtbot, window, window.canvas
+        window.resize(1366, 768)
+        window.show()
+        self.activate(window)
+
+    def activate(self, window):
+        window.activateWindow()
+        self.wait_until(lambda: QApplication.activeWindow() is window)
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+
+    @property
+    def document(self):
+        return self.window.workspace.document
+
+    def open(self, source):
+        before = self.window.workspace.history
+        self.window.open(source)
+        self.wait_until(lambda: self.window.workspace.history is not before)
+
+    def type(self, text):
+        for character in text:
+            QTest.keyClick(QApplication.focusWidget(), SPECIAL.get(character, character))
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            target = QApplication.activePopupWidget() or QApplication.focusWidget()
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+            self.wait_until(lambda: not self.window.player.solving)
+
+    def click(self, point, modifier=PLAIN):
+        QTest.mouseClick(self.canvas, LEFT, modifier, point)
+
+    def double_click(self, point):
+        self.click(point)
+        QTest.mouseDClick(self.canvas, LEFT, PLAIN, point)
+        QTest.mouseRelease(self.canvas, LEFT, PLAIN, point)
+
+    def right_click(self, point):
+        reason, where = QContextMenuEvent.Reason.Mouse, self.canvas.mapToGlobal(point)
+        QApplication.sendEvent(self.canvas, QContextMenuEvent(reason, point, where))
+
+    def drag(self, *points, modifier=PLAIN, on=None, release=True):
+        on = on or self.canvas
+        QTest.mousePress(on, LEFT, modifier, points[0])
+        for a, b in pairwise(points):
+            QTest.mouseMove(on, (a + b) / 2)
+            QTest.mouseMove(on, b)
+        if release:
+            QTest.mouseRelease(on, LEFT, modifier, points[-1])
+
+    def push(self, title, within=None):
+        (button,) = self.visible(QAbstractButton, within, lambda b: b.text() == title)
+        QTest.mouseClick(button, LEFT)
+        self.wait_until(lambda: not self.window.player.solving)
+
+    def choose(self, title):
+        menu = QApplication.activePopupWidget()
+        (item,) = [item for item in menu.actions() if item.text().replace("&", "") == title]
+        QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(item).center())
+        self.activate(self.window)
+
+    def tab(self, panel):
+        tabs = self.window.side if self.window.side.indexOf(panel) >= 0 else self.window.below
+        QTest.mouseClick(
+            tabs.tabBar(), LEFT, PLAIN, tabs.tabBar().tabRect(tabs.indexOf(panel)).center()
+        )
+
+    def fill(self, name, text):
+        QApplication.processEvents()
+        (line,) = self.visible(QLineEdit, None, lambda line: line.accessibleName() == name)
+        QTest.mouseClick(line, LEFT)
+        self.type(text)
+
+    def visible(self, kind, within=None, test=lambda widget: True):
+        QApplication.processEvents()
+        return [w for w in (within or self.window).findChildren(kind) if w.isVisible() and test(w)]
+
+    def words(self, within=None):
+        return " ".join(label.text() for label in self.visible(QLabel, within))
+
+    @contextmanager
+    def answering(self, *answers):
+        """Each modal dialog gets the next answer: a button's title, or a path to type."""
+        waiting, asked, timer, answered = list(answers), [], QTimer(interval=5), []
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            if dialog is None or dialog in answered:
+                return
+            answered.append(dialog)
+            asked.append(self.words(dialog))
+            reply = waiting.pop(0) if waiting else None
+            if reply is None:
+                dialog.reject()
+            elif isinstance(reply, str):
+                (button,) = self.visible(QAbstractButton, dialog, lambda b: b.text() == reply)
+                QTest.mouseClick(button, LEFT)
+            else:
+                line = dialog.findChild(QLineEdit, "fileNameEdit")
+                line.selectAll()
+                QTest.keyClicks(line, str(reply))
+                # Later, since this may open another dialog, and a timer cannot interrupt itself.
+                QTimer.singleShot(0, lambda: QTest.keyClick(line, Qt.Key.Key_Return))
+
+        timer.timeout.connect(answer)
+        timer.start()
+        yield asked
+        self.wait_until(lambda: not waiting)
+        timer.stop()
+        assert len(asked) == len(answers), asked
+        if self.window in type(self.window).open_windows:
+            self.activate(self.window)
+
+    def key_of(self, name):
+        return next(key for key, state in self.document.states.items() if state.name == name)
+
+    def state(self, name):
+        return self.document.states[self.key_of(name)]
+
+    def at(self, point):
+        return self.canvas.camera.to_widget(point).toPoint()
+
+    def centre(self, name):
+        return self.at(self.state(name).position)
+
+    def rim(self, name, direction=1):
+        return self.at(self.canvas.diagram.nodes[self.key_of(name)].rim(direction))
+
+    def figure(self, name):
+        return self.canvas.diagram.figure(self.key_of(name))
+
+    def link(self, name, action=0, arrow=0):
+        ref = Ref(self.key_of(name), action, arrow)
+        return next(link for link in self.figure(name).strokes.links if link.ref == ref)
+
+    def label(self, name, text):
+        labels = self.figure(name).labels
+        return self.at(next(x for x in labels if x.caption.lines[0][0] == text).box.centre)
+
+    def add_states(self, **places):
+        for name, (x, y) in places.items():
+            self.double_click(QPoint(x, y))
+            self.type(name + "\n")
+
+    def connect(self, source, target, typed=""):
+        away = self.centre(source) + QPoint(130, 0)
+        self.drag(self.rim(source, -1j), away, self.centre(target))
+        self.type(typed + "\n")
+
+    def rows(self):
+        states = self.document.states
+        return [
+            (state.name, action.name, states[arrow.target].name, arrow.probability, arrow.reward)
+            for state in states.values()
+            for action in state.actions
+            for arrow in action.arrows
+        ]
+
+    def values(self):
+        """As written on the canvas, or None if it shows none."""
+        shown = self.window.player.shown
+        return shown and {s.name: shown.text(key) for key, s in self.document.states.items()}
+
+    def arrived(self):
+        self.wait_until(lambda: self.window.player.progress == 1)
+        return self.values()
