@@ -53,4 +53,21 @@ def local_tangle(n: int) -> Document:
     return Document(Slots(map(state, range(n))), "0.95")
 
 
-FAMILIES = {"grid": slippery_grid, "tangle": local_tangle}
+def hairball(n: int) -> Document:
+    """Three actions of three outcomes, to anywhere: no part of the picture is local."""
+    width, rng = math.ceil(math.sqrt(1.6 * n)), random.Random(n)
+
+    def action(name: str) -> Action:
+        arrows = (Arrow(rng.randrange(n), p, f"{rng.random():.3f}") for p in ("0.5", "0.3", "0.2"))
+        return Action(name, tuple(arrows))
+
+    states = (
+        State(
+            f"s{key}", 400 * complex(key % width, key // width), actions=tuple(map(action, "abc"))
+        )
+        for key in range(n)
+    )
+    return Document(Slots(states))
+
+
+FAMILIES = {"grid": slippery_grid, "tangle": local_tangle, "hairball": hairball}

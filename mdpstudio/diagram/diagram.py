@@ -18,6 +18,7 @@ from mdpstudio.model.problems import Problem
 SMALL_ARROWS = 48
 _MOST_NEIGHBOURS = 40
 _LABEL_ROOM = 130
+_FAR = 6000
 _MEASURED = 300  # Beyond this many arrows, building every figure only to fit the view is too slow.
 
 
@@ -28,6 +29,7 @@ class Diagram:
         self.targets: dict[StateId, frozenset[StateId]] = {}
         self.arrow_counts: dict[StateId, int] = {}
         self.arrow_count = 0
+        self.rerouted = False  # Whether the last edit moved any state or curve.
         self.unsettled: set[StateId] = set()
         # Dragged through a thicket, figures go without labels, which would only be in the way.
         self.drafts: set[StateId] = set()
@@ -101,6 +103,10 @@ class Diagram:
         """The states of which something may be drawn in this area."""
         return self._reach.meeting(area)
 
+    def far_reaching(self) -> list[StateId]:
+        """The states with arrows that pass many others."""
+        return self._reach.larger_than(_FAR)
+
     def reach(self, key: StateId) -> Box:
         return self._reach[key]
 
@@ -133,6 +139,7 @@ class Diagram:
         for key in stale:
             self._routes.pop(key, None)
             self._strokes.pop(key, None)
+        self.rerouted = bool(moved)
         return stale
 
     def _remark(self, problems: tuple[Problem, ...]) -> set[StateId]:

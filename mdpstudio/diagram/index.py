@@ -29,6 +29,11 @@ class BoxIndex:
         keys: list[StateId] = np.flatnonzero(hit).tolist()
         return keys
 
+    def larger_than(self, span: float) -> list[StateId]:
+        left, top, right, bottom = self._sides
+        keys: list[StateId] = np.flatnonzero(right - left + bottom - top > span).tolist()
+        return keys
+
     def bounds(self) -> Box:
         low, high = np.nanmin(self._sides[:2], axis=1), np.nanmax(self._sides[2:], axis=1)
         return Box(*low.tolist(), *high.tolist())

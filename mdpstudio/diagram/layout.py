@@ -1,18 +1,19 @@
 """Positions, from Graphviz, for the states that have none."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count, islice
 
 import numpy as np
 from msgspec.structs import replace
 
+from mdpstudio.diagram import graphviz
 from mdpstudio.diagram.geometry import Points
 from mdpstudio.model.document import Document, Ref, StateId
 from mdpstudio.model.model import Ints
 
-_STRESS_STATES = 120  # Stress majorisation looks better, but its time grows with the square.
 _SPRINGS_PER_STATE = 16
 _MOST_DOTS = 16
+_NEARBY_TRIES = 30
 
 
 def laid_out(document: Document) -> Document:
@@ -63,20 +64,11 @@ def _springs(document: Document, keys: list[StateId], dots: list[Ref]) -> Ints:
 
 def _graphviz(n: int, springs: Ints) -> Points:
     """Positions in units of a typical spring's length."""
-    import pygraphviz
-
     if not len(springs):
         side = int(np.ceil(n**0.5))
         lattice: Points = np.arange(n) % side + 1j * (np.arange(n) // side)
         return lattice
-    # Nodes go by number, so no name of the user's reaches Graphviz's parser.
-    nodes = "".join(f"{i};" for i in range(n))
-    edges = "".join(f"{a}--{b};" for a, b in springs.tolist())
-    settings = 'overlap=true; splines=none; pack=40; node [shape=point, label=""];'
-    graph = pygraphviz.AGraph(string=f"graph {{{settings}{nodes}{edges}}}")
-    graph.layout("neato" if n <= _STRESS_STATES else "sfdp")
-    places = (graph.get_node(i).attr["pos"].split(",") for i in range(n))
-    points = np.array([complex(float(x), float(y)) for x, y in places])
+    points = np.array(graphviz.positions(n, springs.tolist()))
     lengths = np.abs(points[springs[:, 0]] - points[springs[:, 1]])
     scaled: Points = points / max(np.median(lengths), 1e-3)
     return scaled
@@ -104,7 +96,6 @@ def _spread(points: Points, spacing: float) -> Points:
     """Scale up, and move any state that is too near another to the nearest free spot."""
     cell = 0.6 * spacing
     taken: dict[tuple[int, int], complex] = {}
-    spirals: dict[tuple[int, int], Iterator[complex]] = {}
 
     def cell_of(point: complex) -> tuple[int, int]:
         return round(point.real / cell * 1.5), round(point.imag / cell * 1.5)
@@ -114,14 +105,17 @@ def _spread(points: Points, spacing: float) -> Points:
         around = (taken.get((x + i, y + j)) for i in range(-2, 3) for j in range(-2, 3))
         return all(other is None or abs(other - point) >= cell for other in around)
 
+    # Where most arrows span the whole graph, their length says nothing about the room it needs.
+    half_radius = np.median(np.abs(points))
+    if len(points) > 100 and half_radius > 0:
+        points = points * max(1, (len(points) / 2 / np.pi) ** 0.5 / half_radius)
+    # Those that find no room nearby share one spiral, so no spot on it is tried twice.
+    outskirts = _spiral(0j, cell)
     result = []
     for wanted in (points * spacing).tolist():
-        point = wanted
-        while not is_free(point):
-            # A crowd shares one spiral, so nobody retries the spots that are known to be taken.
-            point = next(spirals.setdefault(cell_of(wanted), _spiral(wanted, cell)))
-        taken[cell_of(point)] = point
-        result.append(point)
+        spots = chain([wanted], islice(_spiral(wanted, cell), _NEARBY_TRIES), outskirts)
+        result.append(next(filter(is_free, spots)))
+        taken[cell_of(result[-1])] = result[-1]
     return np.array(result)
 
 

@@ -59,6 +59,9 @@ def read(text: str) -> Contents:
             keys[entry.state] = assembly.add_state(State(entry.state))
     acting = {entry.state for entry in entries if entry.next_state}
     alike = {_loosely(name): name for name in keys if name in acting}
+    for name in [name for name in keys if name in acting and alike[_loosely(name)] != name][:1]:
+        message = _('"{name}" and "{twin}" are read as two different states.')
+        notices.append(message.format(name=name, twin=alike[_loosely(name)]))
     rewarded = set()
     for line, state, action, target, probability, reward in entries:
         end = target or state

@@ -10,6 +10,8 @@ from mdpstudio.solvers.bellman import Bellman, Numbers
 from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.solvers.chains import Chain
 
+OPERATIONS = 8e6  # On short fractions: some tens of seconds.
+
 
 class TooCostly(ArithmeticError):
     """The fractions have grown beyond what can be waited for."""
@@ -19,7 +21,7 @@ class Budget:
     """Counts arithmetic, not seconds, so that every machine gives up at the same point."""
 
     def __init__(self) -> None:
-        self._left = 8e6  # Operations on short fractions: some tens of seconds.
+        self._left = OPERATIONS
 
     def spend(self, operations: int, typical: Fraction) -> None:
         checkpoint()

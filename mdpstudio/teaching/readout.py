@@ -36,7 +36,10 @@ class Readout:
         scale = _largest_finite(self.solution.values)
         if np.isinf(self.solution.values).any() or not scale:
             scale = max(scale, _largest_finite(values))
-        return np.round(TINTS * np.clip(values / (scale or 1), -1, 1)).astype(np.intp)
+        # The root lets the small values of the first sweeps show too.
+        share = np.clip(values / (scale or 1), -1, 1)
+        levels: Ints = np.round(TINTS * np.sign(share) * np.abs(share) ** 0.7).astype(np.intp)
+        return levels
 
     @cached_property
     def thick_rows(self) -> Bools:

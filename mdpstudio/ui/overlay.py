@@ -3,6 +3,7 @@
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.hits import Hit, Part, spare_dot
+from mdpstudio.diagram.routing import arc_between
 from mdpstudio.diagram.shapes import DOT_RADIUS
 from mdpstudio.editing.gestures import Sketch
 from mdpstudio.editing.history import Selection
@@ -26,7 +27,12 @@ def paint_selection(
     else:
         for node in nodes:
             pen.node(node, None, accent, 2.5 * pixel, grown=4 * pixel)
-    if not sketched:
+    if sketched:  # In a sketch, this is the way to see where one state leads.
+        for node in nodes if len(nodes) == 1 else ():
+            for target in sorted(diagram.targets[node.key] - {node.key})[:_MOST_RINGS]:
+                curve, _middle = arc_between(node, diagram.nodes[target], 0j)
+                pen.curve(curve, accent, 1.5 * pixel, head=True)
+    else:
         visible = set(diagram.keys_in(view))
         for ref in selection:
             if not ref.is_state and ref.state in visible:

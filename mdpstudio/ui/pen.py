@@ -45,6 +45,10 @@ class Pen:
         self, node: Node, fill: str | None, line: str | None, width: float = 2, grown: float = 0
     ) -> None:
         self.style(fill, line, width)
+        self.outline(node, grown)
+
+    def outline(self, node: Node, grown: float) -> None:
+        """In the style that was last set."""
         if node.square:
             half = node.radius * SQUARE + grown
             corner = 7 + max(grown, 0)

@@ -18,6 +18,7 @@ _ALWAYS_DETAILED = 300  # Arrows.
 _MOST_DETAILED = 500
 _SMALLEST_READABLE = 0.3  # Zoom.
 _MOST_NAMED = 150
+_MOST_LONG_LINES = 700
 _DOT_PIXELS = 3.5
 
 
@@ -29,25 +30,34 @@ def needs_sketch(diagram: Diagram, view: Box, zoom: float) -> bool:
     return sum(diagram.arrow_counts[node.key] for node in diagram.nodes_in(view)) > _MOST_DETAILED
 
 
+def thinning(diagram: Diagram) -> int:
+    """Thousands of long lines are a grey mass whether all are drawn or one in so many."""
+    each = diagram.arrow_count / max(len(diagram.nodes), 1)
+    return 1 + int(len(diagram.far_reaching()) * each / _MOST_LONG_LINES)
+
+
 def sketch_arrows(pen: Pen, diagram: Diagram, area: Box, zoom: float) -> None:
     """One straight hairline for each pair of joined states, and each state's outline."""
     nodes, targets, lines = diagram.nodes, diagram.targets, []
-    for key in diagram.keys_in(area):
+    keys, stride = set(diagram.keys_in(area)), thinning(diagram)
+    keys.difference_update([key for key in diagram.far_reaching() if key % stride])
+    for key in keys:
         a = nodes[key].centre
         for target in targets[key]:
             if key < target or key not in targets[target]:
                 b = nodes[target].centre
                 lines.append(QLineF(a.real, a.imag, b.real, b.imag))
     pen.style(None, pen.theme.faint, 0)
-    pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(diagram.nodes) <= 2000)
+    pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing, stride == 1 and len(nodes) <= 2000)
     pen.painter.drawLines(lines)
     pen.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     inside = diagram.nodes_in(area.grown(3 / zoom))
     if zoom * RADIUS < _DOT_PIXELS:
         squares(pen, [node.centre for node in inside], pen.theme.arrow, 2 * RADIUS + 2 / zoom)
         return
+    pen.style(pen.theme.ink)
     for node in inside:
-        pen.node(node, pen.theme.ink, None, grown=0.5 / zoom)
+        pen.outline(node, 0.5 / zoom)
 
 
 def sketch_values(
@@ -70,8 +80,9 @@ def sketch_values(
         if zoom * RADIUS < _DOT_PIXELS:
             squares(pen, [node.centre for node in nodes], colour, 2 * RADIUS)
         else:
+            pen.style(colour)
             for node in nodes:
-                pen.node(node, colour, None, grown=-0.5 / zoom)
+                pen.outline(node, -0.5 / zoom)
 
 
 def can_name(diagram: Diagram, view: Box, zoom: float) -> bool:

@@ -43,6 +43,7 @@ class Stage(QWidget):
         self.diagram = Diagram()
         self.camera = Camera()
         self.sketched = self._named = False
+        self._stride = 1
         self._keeps_fit = True  # Until the user draws or moves the view.
         self._readout: Readout | None = None
         self._arrows, self._values = Layer(self._paint_arrows), Layer(self._paint_values)
@@ -72,7 +73,10 @@ class Stage(QWidget):
 
     def display(self, document: Document) -> None:
         self._previewing = document is not self.workspace.document
-        self._invalidate(self.diagram.show(document, self.marked_problems(), self._previewing))
+        areas = self.diagram.show(document, self.marked_problems(), self._previewing)
+        self._values.invalidate(areas)
+        if self.diagram.rerouted or not self.sketched:  # A sketch has no labels to retype.
+            self._arrows.invalidate(areas)
         self._follow_player()
 
     def marked_problems(self) -> tuple[Problem, ...]:
@@ -189,8 +193,9 @@ class Stage(QWidget):
     def _choose_detail(self) -> None:
         sketched = sketching.needs_sketch(self.diagram, self.view, self.camera.zoom)
         named = sketched and sketching.can_name(self.diagram, self.view, self.camera.zoom)
-        if (sketched, named) != (self.sketched, self._named):
-            self.sketched, self._named = sketched, named
+        stride = sketching.thinning(self.diagram) if sketched else 1
+        if (sketched, named, stride) != (self.sketched, self._named, self._stride):
+            self.sketched, self._named, self._stride = sketched, named, stride
             self._arrows.invalidate()
             self._values.invalidate()
 

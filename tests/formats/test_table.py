@@ -139,3 +139,9 @@ def test_a_bad_number_opens_as_a_problem_that_names_its_row(load):
     (problem,) = load(PLAIN.replace("0.25", "1-Mar")).problems
     assert problem.is_error
     assert problem.message.startswith('"go" from "Café"')
+
+
+def test_states_that_differ_only_in_case_are_pointed_out(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("state,next_state,probability\nC1,c1,1\nc1,C1,1\n", encoding="utf-8")
+    assert mdpstudio.load(path).notices == ('"C1" and "c1" are read as two different states.',)

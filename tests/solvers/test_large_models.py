@@ -11,6 +11,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import mdpstudio
+from mdpstudio.solvers import exact_chain
 from tests.stories import model
 
 sizes = pytest.mark.parametrize("n", [150, 320, 700])
@@ -135,3 +136,34 @@ def test_a_forest_agrees_with_plain_sweeps(n):
     rewards[1:, 1], rewards[-1] = 1, (4, 2)
     solution = mdpstudio.solve(mdpstudio.from_arrays(transitions, rewards, 0.96))
     assert_certified(solution, swept(list(map(csr_array, transitions)), rewards, 0.96))
+
+
+def test_a_grid_that_pays_for_living_is_worth_infinity_wherever_a_safe_corner_can_be_reached():
+    side, rng = 32, random.Random(1)
+    cells = [(x, y) for x in range(side) for y in range(side)]
+    pits = {(x, y) for x, y in cells if rng.random() < 0.05 and x + y > 6}
+    moves = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+    rows = [
+        f"{x},{y} {action} {min(max(x + dx, 0), side - 1)},{min(max(y + dy, 0), side - 1)} {p} 0.01"
+        for x, y in cells
+        if (x, y) not in pits
+        for action in range(4)
+        for (dx, dy), p in zip(
+            (moves[(action + t) % 4] for t in (0, 1, 3)), (0.8, 0.1, 0.1), strict=True
+        )
+    ]
+    solution = mdpstudio.solve(model(";".join(rows)))
+    # No pit is near that corner, so a policy can stay there for ever.
+    assert solution.value("0,0") == solution.value("3,3") == math.inf
+    assert all(solution.value(f"{x},{y}") == 0 for x, y in pits)
+
+
+def test_a_model_that_neither_floats_nor_fractions_can_prove_is_refused(monkeypatch):
+    monkeypatch.setattr(exact_chain, "OPERATIONS", 100)
+    # The two infinities cancel, which only exact arithmetic can show.
+    rows = [f"{i} on {i - 1} 1 -1" for i in range(1, 200)]
+    gamble = model(";".join([*rows, "0 bet U 1/2 0; 0 bet D 1/2 0; U up U 1 1; D down D 1 -1"]))
+    with pytest.raises(mdpstudio.StudioError, match="cannot be solved reliably"):
+        mdpstudio.solve(gamble)
+    monkeypatch.undo()
+    assert mdpstudio.solve(gamble).value("199") == -199

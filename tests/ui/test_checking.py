@@ -65,3 +65,11 @@ def test_an_unreachable_state_is_only_a_notice(user):
     user.press("End")
     assert user.label("Island", "unreachable")
     assert user.values()["Island"] == "3"
+
+
+def test_a_fix_is_not_applied_to_numbers_that_the_same_click_has_changed(pub):
+    pub.tab(pub.window.problems)
+    pub.double_click(pub.label("Class 3", "0.1"))
+    pub.type("0.2")
+    pub.push("Scale the row")
+    assert chances(pub) == ["0.2", "0.4", "0.4"]

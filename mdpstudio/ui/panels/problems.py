@@ -1,6 +1,6 @@
 """The Problems panel: each problem, a way to it, and its fixes."""
 
-from functools import partial
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QShowEvent
@@ -19,7 +19,7 @@ _MOST_BUTTONS = 2
 
 def add_fixes(menu: QMenu, workspace: Workspace, fixes: list[Fix]) -> None:
     for fix in fixes:
-        add_item(menu, fix.title, partial(_apply, workspace, fix))
+        add_item(menu, fix.title, _applier(workspace, fix))
 
 
 class ProblemLine(QWidget):
@@ -72,7 +72,7 @@ class ProblemsPanel(Scroller):
             text.clicked.connect(lambda: workspace.reveal(selectable(workspace.document, where)))
         fixes = fixes_for(problem, workspace.document)
         buttons = [
-            button(fix.title[:40], partial(_apply, workspace, fix)) for fix in fixes[:_MOST_BUTTONS]
+            button(fix.title[:40], _applier(workspace, fix)) for fix in fixes[:_MOST_BUTTONS]
         ]
         if fixes[_MOST_BUTTONS:]:
             more = button(
@@ -86,5 +86,12 @@ class ProblemsPanel(Scroller):
         return line
 
 
-def _apply(workspace: Workspace, fix: Fix) -> None:
-    workspace.commit(fix.apply(workspace.document))
+def _applier(workspace: Workspace, fix: Fix) -> Callable[[], None]:
+    meaning = workspace.checked.meaning
+
+    def apply() -> None:
+        # The same click may have committed some typing first, and the fix is then out of date.
+        if workspace.checked.meaning is meaning:
+            workspace.commit(fix.apply(workspace.document))
+
+    return apply
