@@ -216,7 +216,11 @@ def _print_solution(solution: "Solution") -> None:
         for row in rows:
             row.append(", ".join(solution.best_actions.get(row[0], [])))
     _print_table(headings, rows, numeric=1)
-    summary = _("Discount {discount}; {method}, {n} iterations; error at most {bound}.")
+    summary = ngettext(
+        "Discount {discount}; {method}, {n} iteration; error at most {bound}.",
+        "Discount {discount}; {method}, {n} iterations; error at most {bound}.",
+        solution.iterations,
+    )
     discount, bound = short_text(model.discount), bound_text(solution.error_bound)
     n, method = solution.iterations, solution.method
     print("\n" + plain(summary.format(discount=discount, method=method, n=n, bound=bound)))

@@ -26,6 +26,7 @@ class WorkingPanel(QTextBrowser):
         self.type_size, self.smallest_type, self.gives_hints = 22, 15, True
         self._shown: object = None
         self._size = self.size()
+        self._fitted: tuple[object, int] = None, 0
         self.setAccessibleName(_("Working"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setViewportMargins(16, 2, 8, 0)
@@ -53,14 +54,17 @@ class WorkingPanel(QTextBrowser):
         if shown == self._shown:
             return
         self._shown = shown
-        size, room = self.type_size, self.viewport().height()
-        size = max(min(size, int(room / (1.36 * max(len(lines), 1)))), self.smallest_type)
+        room, shape = self.viewport().height(), (len(lines), self.size(), self.type_size)
+        size = max(min(self.type_size, int(room / (1.36 * max(len(lines), 1)))), self.smallest_type)
+        if self._player.mid_run and shape == self._fitted[0]:
+            size = self._fitted[1]  # The type holds still from one backup to the next.
         while True:
             self.document().setDefaultFont(serif(size))
             self.setHtml("".join(self._paragraph(line, size) for line in lines))
             if self.document().size().height() <= room or size <= self.smallest_type:
                 break
             size = max(int(size * 0.88), self.smallest_type)
+        self._fitted = shape, size
 
     def _lines(self) -> list[Line]:
         run, readout = self._player.run, self._player.readout
