@@ -7,6 +7,7 @@ from mdpstudio.diagram.layout import laid_out
 from mdpstudio.errors import FileError
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.validation import check
+from mdpstudio.ui import dialogs
 from mdpstudio.ui.banner import Choice
 from mdpstudio.ui.filing import Loaded
 from mdpstudio.ui.recovery import RecoveryCopy, abandoned_copies
@@ -45,8 +46,8 @@ class Rescue:
             text += " " + rest.format(n=more)
         choices: list[Choice] = [
             (_("Restore"), partial(self._restore, copy)),
-            (_("Discard"), partial(self._discard, copy)),
             (_("Later"), self.release),
+            (_("Discard…"), partial(self._discard, copy)),
         ]
         self._window.banners.say("recovery", text, choices)
 
@@ -66,6 +67,11 @@ class Rescue:
         self._offer_next()
 
     def _discard(self, copy: RecoveryCopy) -> None:
-        self._copies.remove(copy)
-        copy.remove()
+        # It is the only copy, and this button is one slip away from Restore.
+        text = _("Delete this unsaved work ({contents}) for good?").format(
+            contents=copy.origin().contents
+        )
+        if dialogs.ask(self._window, text, _("Keep"), _("Delete")) is False:
+            self._copies.remove(copy)
+            copy.remove()
         self._offer_next()

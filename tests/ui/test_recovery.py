@@ -69,7 +69,9 @@ def test_an_offer_stands_until_it_is_discarded(user, start, home):
     user.window.rescue.offer()
     user.push("Later")
     user.window.rescue.offer()
-    user.push("Discard")
+    for answer in ("Keep", "Delete"):
+        with user.answering(answer):
+            user.push("Discard…")
     assert not copies(home)
     assert not user.document.states
 
