@@ -76,12 +76,17 @@ def _reward(parts: Sequence[str], costs: bool) -> tuple[Line, ...]:
     texts = [text for text in parts if text]
     if not texts:
         return ()
-    text = " + ".join(texts)
-    if all(map(is_number, texts)):
-        total = sum(map(evaluate, texts[1:]), evaluate(texts[0]))
-        text = short_text(total) if len(texts) > 1 else text
-        if total > 0 and text[0].isdigit() and not costs:
-            text = "+" + text
+    # Parts are not added up: each is a field of its own, and typing replaces only one of them.
+    texts = [text for text in texts if text != "0"] or texts[:1]
+    text = " + ".join([texts[0], *[f"({t})" if t[0] in "-−+" else t for t in texts[1:]]])
+    if (
+        len(texts) == 1
+        and not costs
+        and text[0].isdigit()
+        and is_number(text)
+        and evaluate(text) > 0
+    ):
+        text = "+" + text
     template = _("cost {r}") if costs else _("R = {r}")
     return (_line(template.format(r=typeset(text)), Style.QUIET),)
 

@@ -81,16 +81,20 @@ def assign_action(document: Document, ref: Ref, text: str) -> tuple[Document, Re
     name, action = action_name(text), document.action(ref)
     if name == action.name:
         return document, ref
-    exists = any(each.name == name for each in document.states[ref.state].actions)
-    if len(action.arrows) == 1 and not exists:
+    joined = next((a for a in document.states[ref.state].actions if a.name == name), None)
+    if len(action.arrows) == 1 and joined is None:
         return rename_action(document, ref, name), ref
     arrow = document.arrow(ref)
-    if len(action.arrows) == 1 and action.reward:  # The action goes, but its reward must not.
-        reward = f"{action.reward} + {arrow.reward}" if arrow.reward else action.reward
-        arrow = replace(arrow, reward=reward)
     if action.has_dot:
         arrow = replace(arrow, bend=None, label=None)
-    return _joined(delete(document, [ref]), ref.state, name, arrow)
+    # What the old action paid for this arrow goes with it: on the new action, or else on itself.
+    if joined and action.reward not in ("", joined.reward):
+        reward = f"{action.reward} + {arrow.reward}" if arrow.reward else action.reward
+        arrow = replace(arrow, reward=reward)
+    document, ref = _joined(delete(document, [ref]), ref.state, name, arrow)
+    return document if joined else change(
+        document, ref._replace(arrow=-1), reward=action.reward
+    ), ref
 
 
 def rename_action(document: Document, ref: Ref, text: str) -> Document:

@@ -1,4 +1,4 @@
-"""What a reader returns, and the helper that builds it."""
+"""What a reader returns, and how it is put together."""
 
 from typing import NamedTuple
 

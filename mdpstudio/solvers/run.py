@@ -43,6 +43,7 @@ class Frame:
     q: Floats
     best_rows: Bools
     error_bound: float  # As of the last whole sweep.
+    in_place: bool = False
 
     @staticmethod
     def of(solution: Solution) -> "Frame":
@@ -119,6 +120,7 @@ class Run:
             q=sign * now.q + 0.0,
             best_rows=np.where(done[model.owner], best, best_before),
             error_bound=self.error_bounds[sweep if whole else sweep - 1],
+            in_place=self.method.reads_newest,
         )
 
     def warning(self) -> str:

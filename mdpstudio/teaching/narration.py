@@ -26,6 +26,8 @@ def headline(readout: Readout, run: Run | None = None) -> str:
 def setting(readout: Readout) -> str:
     """What the numbers depend on, for views that show no controls."""
     parts = [f"γ = {short_text(readout.model.discount)}"]
+    if readout.frame.sweep:
+        parts.insert(0, _("in place") if readout.frame.in_place else _("synchronous"))
     if readout.solution.chosen_rows is None:
         parts.append(_("uniform random policy"))
     return " · ".join(parts)

@@ -91,7 +91,8 @@ def working(model: Model, frame: Frame, state: int, uniform: bool) -> list[Line]
     else:
         combined = f"{'min' if model.minimise else 'max'} {{ {', '.join(texts + more)} }}"
     last = [*head, digits.equals(*qs), Span(combined), digits.equals(v, *qs), result]
-    if not uniform and any(frame.q[row] == v and not frame.best_rows[row] for row in rows):
+    passed_over = any(frame.q[row] == v and not frame.best_rows[row] for row in rows)
+    if passed_over and model.discount == 1 and not uniform:
         idle = _("a tie that only goes round in circles is not best")
         last.append(_remark(_("ranked by reward per step") if math.isinf(v) else idle))
     return [*lines, last]

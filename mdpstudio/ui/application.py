@@ -31,7 +31,7 @@ _QUICK_BYTES = 300_000  # A larger file is read behind a window that is already 
 
 
 def run_editor(source: str | Document | None, present: bool = False) -> None:
-    loaded = _first_drawing(source, present)
+    loaded = first_drawing(source, present)
     application = start_qt()
     with smooth_and_safe(application):
         window = Window()
@@ -83,7 +83,7 @@ def _collect() -> None:
     gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
 
 
-def _first_drawing(source: str | Document | None, at_once: bool) -> Loaded | None:
+def first_drawing(source: str | Document | None, at_once: bool) -> Loaded | None:
     if isinstance(source, Document):
         return Loaded(check(laid_out(source)))
     if source is None:

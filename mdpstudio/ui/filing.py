@@ -84,8 +84,14 @@ class Filing(QObject):
             text = _("Opening {name}…").format(name=Path(source).name)
             self._banners.say("file", text, [(_("Cancel"), self._worker.cancel)])
 
+    def stop_opening(self) -> None:
+        """Before any dialog: the drawing that it is about must not be swapped behind it."""
+        if self._worker.busy:
+            self._worker.cancel()
+            self._banners.withdraw("file")
+
     def adopt(self, loaded: Loaded) -> None:
-        self._worker.cancel()
+        self.stop_opening()
         self.autosave.drop()
         self.origin = loaded.origin
         self._saved = None if loaded.unsaved else loaded.checked.document
@@ -101,6 +107,7 @@ class Filing(QObject):
             return self.save_as()
         path = Path(self.origin.path)
         if self._changed_on_disk(path):
+            self.stop_opening()
             text = _(
                 "Something else has changed {name} since it was opened or saved here. Overwriting"
                 " it loses those changes."
@@ -113,6 +120,7 @@ class Filing(QObject):
         return self._write(path)
 
     def save_as(self) -> bool:
+        self.stop_opening()
         extension = NATIVE.extensions[0]
         kinds = {extension: NATIVE.title}
         path = dialogs.path_to_write(self._window, _("Save As"), self.suggestion(extension), kinds)
@@ -121,6 +129,7 @@ class Filing(QObject):
     def may_discard(self) -> bool:
         if not self.modified:
             return True
+        self.stop_opening()
         text = _('Save the changes to "{name}"?').format(name=self.name)
         answer = dialogs.ask(self._window, text, _("Save"), _("Don't Save"))
         return self.save() if answer else answer is False

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.layout import laid_out
 from mdpstudio.model.validation import Checked
+from mdpstudio.solvers.methods import IN_PLACE
 from mdpstudio.solvers.solution import Solution
 from mdpstudio.teaching.readout import solved_readout
 from mdpstudio.ui import fonts
@@ -23,7 +24,8 @@ def render_figure(
     readout = None
     if solution:
         readout = solved_readout(solution, list(checked.document.states))
-        readout = replace(readout, frame=replace(readout.frame, sweep=sweeps))
+        frame = replace(readout.frame, sweep=sweeps, in_place=solution.method == IN_PLACE.name)
+        readout = replace(readout, frame=frame)
     if QGuiApplication.instance():
         export(picture_of(diagram, readout), path)
         return

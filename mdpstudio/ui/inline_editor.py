@@ -133,7 +133,8 @@ class InlineEditor(QFrame):
             # A probability has no sign, so a signed number can only be the reward.
             line = self.inputs["reward" if text[0] in "-−+" else "probability"]
             self.inputs["action"].clear()
-            self._offer_reward("")
+            if self.typing.is_new:
+                self._offer_reward("")
             line.setFocus()
             line.setText(text)
             line.setModified(True)

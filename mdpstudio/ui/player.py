@@ -139,8 +139,8 @@ class Player(QObject):
         self._worker.cancel()
         self.run, self.readout, self._before = None, None, None
         self.progress, self.failure = 1, ""
-        self._waiting.clear()
         if self.moment is None or self._workspace.checked.errors:
+            self._waiting.clear()
             self.playing = False
             self.changed.emit()
         else:

@@ -113,8 +113,6 @@ class Presenter(QWidget):
         parts = [f"γ = {typeset(workspace.document.discount)}"]
         if player.readout:
             parts = [narration.setting(player.readout)]
-            if player.mid_run:
-                parts.insert(0, _("in place") if player.method.reads_newest else _("synchronous"))
         elif not workspace.checked.errors and not player.solving:
             status = workspace.document.title
             parts.insert(0, _("Space plays · → steps · Esc leaves"))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -82,8 +82,13 @@ def action_button(action: QAction, look: str = "", text: str = "") -> QPushButto
     return widget
 
 
+class _Chooser(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a panel must not edit whatever passes under the pointer.
+
+
 def chooser(name: str, titles: list[str]) -> QComboBox:
-    box = styled(QComboBox(), focus=BY_TAB)
+    box = styled(_Chooser(), focus=BY_TAB)
     box.setAccessibleName(name)
     box.setToolTip(name)
     box.addItems(titles)
@@ -109,6 +114,9 @@ class Slider(QSlider):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
     def show_value(self, value: int, maximum: int | None = None) -> None:
         self.blockSignals(True)

@@ -120,6 +120,7 @@ class Window(QMainWindow):
     def export_view(self) -> None:
         from mdpstudio.ui.export import KINDS, export, picture_of
 
+        self.filing.stop_opening()
         if self.player.playing:
             self.player.toggle()
         kinds = {extension: kind.title for extension, kind in KINDS.items()}

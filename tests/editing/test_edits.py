@@ -66,3 +66,11 @@ def test_an_arrow_that_joins_another_action_keeps_what_it_paid(student):
 def test_renaming_never_merges_two_actions(student):
     with pytest.raises(InputError, match="already has"):
         edits.rename_action(student, Ref(3, 1), "Study")
+
+
+def test_moving_every_outcome_to_another_action_keeps_the_actions_reward(student):
+    document = edits.change(student, Ref(3, 1), reward="10")
+    for _outcome in range(3):
+        document, ref = edits.assign_action(document, Ref(3, 1, 0), "Bar")
+    bar = document.action(ref)
+    assert (bar.reward, [arrow.reward for arrow in bar.arrows]) == ("10", ["1", "1", "1"])

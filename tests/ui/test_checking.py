@@ -73,3 +73,13 @@ def test_a_fix_is_not_applied_to_numbers_that_the_same_click_has_changed(pub):
     pub.type("0.2")
     pub.push("Scale the row")
     assert chances(pub) == ["0.2", "0.4", "0.4"]
+
+
+def test_fixes_follow_an_edit_that_leaves_the_problem_reading_the_same(pub):
+    pub.tab(pub.window.problems)
+    pub.drag(pub.at(pub.figure("Class 3").strokes.dots[0].centre), pub.centre("Sleep"))
+    pub.type("0\n")
+    pub.push("Give the rest to Sleep (0.1)")
+    pub.press("Ctrl+Z", "Ctrl+Z")
+    pub.push("Give the rest to Class 3 (0.5)")
+    assert chances(pub) == ["0.1", "0.4", "0.5"]

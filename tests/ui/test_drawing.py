@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QInputMethodEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from mdpstudio.model.document import Ref
 from tests.ui.user import LEFT, PLAIN, SHIFT
@@ -267,3 +267,42 @@ def test_a_dot_dropped_on_a_state_adds_an_outcome(pair):
     pair.type("0.2\n")
     assert pair.rows()[2] == ("A", "go", "B", "0.2", "")
     assert pair.state("A").actions[0].dot is None
+
+
+def test_retyping_a_probability_keeps_the_arrows_own_reward(pair):
+    pair.connect("A", "A", "\t\t-3")
+    pair.connect("A", "B", "0.5\t10")
+    pair.press("F2")
+    pair.type("0.6\n")
+    assert pair.rows() == [("A", "", "A", "", "-3"), ("A", "", "B", "0.6", "10")]
+
+
+def test_a_reward_of_several_parts_shows_each(pair):
+    pair.connect("A", "B", "0.5\t-2")
+    pair.connect("A", "A")
+    pair.double_click(pair.centre("A"))
+    pair.type("\t1\n")
+    pair.double_click(pair.label("A", "R = 1 + (−2)"))
+    pair.type("5\n")
+    assert pair.label("A", "R = 5 + (−2)")
+
+
+def test_tab_moves_on_in_the_inspector_even_when_the_arrow_changes_action(pair):
+    pair.connect("A", "B", "go")
+    pair.connect("A", "A", "go\t0.5")
+    pair.tab(pair.window.inspector)
+    pair.fill("Action", "stay\t")
+    pair.press("Backspace", "Return")
+    assert pair.rows() == [("A", "go", "B", "", ""), ("A", "stay", "A", "", "")]
+
+
+def test_scrolling_over_a_control_edits_nothing(pair):
+    before, at = pair.document, QPointF(5, 5)
+    pair.click(QPoint(800, 60))
+    pair.tab(pair.window.inspector)
+    for control in (*pair.visible(QComboBox), pair.window.solver.discount_slider):
+        none, phase = Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+        QApplication.sendEvent(
+            control, QWheelEvent(at, at, QPoint(), QPoint(0, -120), none, PLAIN, phase, False)
+        )
+    assert pair.document is before

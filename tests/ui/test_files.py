@@ -2,8 +2,10 @@
 
 import errno
 import os
+import re
 import shutil
 from pathlib import Path
+from threading import Event
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
@@ -11,7 +13,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 import mdpstudio
-from mdpstudio.ui import faults
+from mdpstudio.ui import dialogs, faults, filing
+from mdpstudio.ui.application import first_drawing
 from tests.ui.user import LEFT, PLAIN
 
 TEXTBOOK = Path(__file__).parent.parent / "textbook"
@@ -118,7 +121,7 @@ def test_the_view_is_exported_with_its_values(user, path, tmp_path):
         user.press("Ctrl+E")
     svg = (tmp_path / "view.svg").read_text(encoding="utf-8")
     assert ">8<" in svg
-    assert "After sweep 2" in svg
+    assert "After sweep 2 · synchronous · γ = 1" in "".join(re.findall(r">([^<]*)</text>", svg))
 
 
 def test_an_unexpected_exception_is_reported_and_logged(user, path, home):
@@ -130,3 +133,27 @@ def test_an_unexpected_exception_is_reported_and_logged(user, path, home):
     assert "Traceback" in (home / "errors.log").read_text(encoding="utf-8")
     user.press("Ctrl+S")
     assert mdpstudio.load(path).discount == 0.5
+
+
+def test_a_slow_open_does_not_swap_the_drawing_behind_save_as(user, tmp_path, monkeypatch):
+    user.open("example:forest")
+    gate, load, choose = Event(), filing.load, dialogs.path_to_write
+
+    def choose_slowly(*arguments):
+        gate.set()
+        user.qtbot.wait(200)
+        return choose(*arguments)
+
+    monkeypatch.setattr(filing, "load", lambda source: gate.wait(20) and load(source))
+    monkeypatch.setattr(dialogs, "path_to_write", choose_slowly)
+    user.window.open("example:student-mdp")
+    with user.answering(tmp_path / "forest.mdp"):
+        user.press("Ctrl+Shift+S")
+    assert mdpstudio.load(tmp_path / "forest.mdp").states == ("Young", "Middle", "Old")
+
+
+def test_a_file_that_does_not_exist_yet_is_saved_there(user, tmp_path):
+    user.window.filing.adopt(first_drawing(str(tmp_path / "new.mdp"), at_once=False))
+    user.add_states(A=(300, 200))
+    user.press("Ctrl+S")
+    assert mdpstudio.load(tmp_path / "new.mdp").states == ("A",)

@@ -4,9 +4,13 @@ from threading import Event
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
+import mdpstudio
 from mdpstudio.ui import player as player_module
+from mdpstudio.ui.fonts import sans
+from mdpstudio.ui.panels.values_table import VALUE
 from mdpstudio.ui.player import SPEEDS
 
 SWEEPS = [["0", "0", "0", "0", "0"], ["0", "−1", "0", "10", "0"], ["−1", "−1", "8", "10", "0"],
@@ -185,3 +189,24 @@ def test_a_chain_says_why_its_values_are_zero(user):
     user.open("example:student-chain")
     user.press("End")
     assert "Nothing pays a reward" in user.words()
+
+
+@pytest.mark.parametrize("value", [-204.056, -70312.68, -142383.2, -6.438e-5, -1.2345e9])
+def test_the_table_fits_a_wide_number_without_losing_its_sign_or_size(user, tmp_path, value):
+    mdpstudio.save(mdpstudio.from_arrays([[[1]]], [value]), tmp_path / "wide.mdp")
+    user.open(tmp_path / "wide.mdp")
+    user.press("Shift+Right")
+    table, metrics = user.window.solver.table, QFontMetrics(sans(13, 600))
+    width = table.columnWidth(VALUE) - 6
+    text = table.fitted_text(0, VALUE, metrics, width)
+    assert metrics.horizontalAdvance(text) <= width
+    assert float(text.replace("−", "-")) == pytest.approx(value, rel=0.03)
+
+
+def test_an_edit_while_solving_in_the_background_still_ends_solved(student, monkeypatch):
+    monkeypatch.setattr(player_module, "_SMALL_STATES", 0)
+    student.window.menus.actions["solve"].trigger()
+    assert student.window.player.solving
+    student.drag(QPoint(0, 10), on=student.window.solver.discount_slider)
+    student.wait_until(student.values)
+    assert shown(student) == ["0", "−1", "0", "10", "0"]

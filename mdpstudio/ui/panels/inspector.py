@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLayout, QWidget
 
@@ -54,10 +54,18 @@ class Inspector(Scroller):
         shape = selection, document.objective, arrows, state and state.start is None
         if shape != self._shape:
             self._shape, self._updates = shape, []
+            typing = [line.accessibleName() for line in self._lines() if line.hasFocus()]
             self._complaint = label(look="error", wrap=True)
             self.set_page(page(column(*self._parts(ref), self._complaint, None, spacing=10)))
+            # Otherwise the keys meant for the next field would reach the canvas, and delete there.
+            for line in [line for line in self._lines() if line.accessibleName() in typing][:1]:
+                line.setFocus(Qt.FocusReason.TabFocusReason)
         for update in self._updates:
             update()
+
+    def _lines(self) -> list[FieldInput]:
+        shown = self.widget()
+        return list(shown.findChildren(FieldInput)) if shown else []
 
     def _parts(self, ref: Ref | None) -> list[QWidget | QLayout]:
         selection = self._workspace.selection

@@ -55,8 +55,8 @@ class ProblemsPanel(Scroller):
             return
         checked = self._workspace.checked
         problems = [problem for problem in checked.problems if problem.kind is not Kind.EMPTY]
-        # A fix holds numbers of its own, so it is as old as the meaning that it was made for.
-        shown = problems and checked.meaning
+        # A fix holds numbers of its own, which can change while its problem reads the same.
+        shown = problems and checked
         if shown == self._shown:
             return
         self._shown = shown
@@ -87,11 +87,11 @@ class ProblemsPanel(Scroller):
 
 
 def _applier(workspace: Workspace, fix: Fix) -> Callable[[], None]:
-    meaning = workspace.checked.meaning
+    checked = workspace.checked
 
     def apply() -> None:
         # The same click may have committed some typing first, and the fix is then out of date.
-        if workspace.checked.meaning is meaning:
+        if workspace.checked is checked:
             workspace.commit(fix.apply(workspace.document))
 
     return apply

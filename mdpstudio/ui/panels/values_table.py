@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
 
 from mdpstudio.i18n import _
@@ -55,7 +55,8 @@ class _Values(QAbstractTableModel):
             )
         k = self.readout.frame.sweep
         before, now = (f"v{i}".translate(_SUBSCRIPTS) for i in ((k or 0) - 1, k))
-        best = _("Greedy") if self.readout.solution.chosen_rows is None else _("Best action")
+        best = _("Best") if k else _("Best action")  # A sweep's second column takes the room.
+        best = _("Greedy") if self.readout.solution.chosen_rows is None else best
         return (_("State"), before, _("Value") if k is None else now, "   " + best)[section]
 
     def text(self, state: int, column: int, places: int = PLACES) -> str:
@@ -119,10 +120,18 @@ class ValuesTable(QTableView):
                 painter.setFont(sans(13, 600 if column == VALUE else 400))
                 metrics, side = painter.fontMetrics(), _ALIGNMENTS[column in (BEFORE, VALUE)]
                 for state in rows if width > 0 else ():
-                    text = self._values.text(state, column)
-                    if len(text) * 7 > width:
-                        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+                    text = self.fitted_text(state, column, metrics, width)
                     painter.drawText(left, top + state * height, width, height, side, text)
+
+    def fitted_text(self, state: int, column: int, metrics: QFontMetrics, width: int) -> str:
+        """A number that is too wide gives up decimals, never its sign or its size."""
+        text = self._values.text(state, column)
+        if len(text) <= 4 or metrics.horizontalAdvance(text) <= width:
+            return text
+        if column not in (BEFORE, VALUE):
+            return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+        shorter = [self._values.text(state, column, places) for places in (2, 1, 0)]
+        return next((t for t in shorter if metrics.horizontalAdvance(t) <= width), shorter[-1])
 
     def _follow(self) -> None:
         values, readout = self._values, self._player.readout
@@ -139,12 +148,12 @@ class ValuesTable(QTableView):
             self.setColumnHidden(BEFORE, not readout.frame.sweep)
             self.setColumnHidden(BEST, not any(readout.model.actions))
             longest = max(readout.model.states[:100], key=len)
-            room = 110 if any(readout.model.actions) else 170
+            room = 96 if any(readout.model.actions) else 170
             self.setColumnWidth(
                 STATE, min(max(self.fontMetrics().horizontalAdvance(longest), 36) + 12, room)
             )
-            self.setColumnWidth(BEFORE, 58)
-            self.setColumnWidth(VALUE, 62 if readout.frame.sweep else 88)
+            self.setColumnWidth(BEFORE, 64)
+            self.setColumnWidth(VALUE, 68 if readout.frame.sweep else 88)
             if readout.frame.state is not None:
                 self.scrollTo(values.index(readout.frame.state, STATE))
 
