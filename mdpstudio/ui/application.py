@@ -66,7 +66,7 @@ def smooth_and_safe(application: QApplication) -> Iterator[None]:
         sys.excepthook = faults.report
         # Every call into Qt can hand the interpreter to a worker for this long.
         undo.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(0.0002)
+        sys.setswitchinterval(0.00002)
         # A collection that a worker set off would destroy Qt objects on the wrong thread.
         if gc.isenabled():
             undo.callback(gc.enable)
