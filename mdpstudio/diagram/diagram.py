@@ -29,6 +29,7 @@ class Diagram:
         self.targets: dict[StateId, frozenset[StateId]] = {}
         self.arrow_counts: dict[StateId, int] = {}
         self.arrow_count = 0
+        self.view: Box | None = None  # The marks of problems keep inside it.
         self.rerouted = False  # Whether the last edit moved any state or curve.
         self.unsettled: set[StateId] = set()
         # Dragged through a thicket, figures go without labels, which would only be in the way.
@@ -255,6 +256,7 @@ class Diagram:
             self.nodes_in(area)[: 2 * _MOST_NEIGHBOURS],
             [self._stroked(k) for k in others],
             [self._figures[k] for k in others if k in self._figures],
+            self.view,
         )
 
 

@@ -53,6 +53,9 @@ class Box(NamedTuple):
         left, top, right, bottom = other
         return self[0] < right and left < self[2] and self[1] < bottom and top < self[3]
 
+    def contains(self, other: "Box") -> bool:
+        return Box.union([self, other]) == self
+
     def holds(self, point: complex) -> bool:
         return self.left <= point.real <= self.right and self.top <= point.imag <= self.bottom
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from mdpstudio.diagram.geometry import Box, Points, unit
+from mdpstudio.diagram.lettering import LINE_HEIGHT
 from mdpstudio.diagram.shapes import DOT_RADIUS, Caption, Figure, Label, Link, Node, Strokes
 
 _ALONG = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
@@ -27,8 +28,9 @@ class Obstacles:
         nodes: Sequence[Node],
         others: Sequence[Strokes],
         figures: Sequence[Figure],
+        view: Box | None,
     ) -> None:
-        self._own = own
+        self._own, self._view = own, view
         points = np.concatenate([np.empty(0, complex), *[each.points for each in others]])
         self._points = np.concatenate((own.points, _within(points, area)))
         solids: list[Solid] = [
@@ -53,6 +55,8 @@ class Obstacles:
         half, centres = caption.half, np.array(spots)
         area = Box.around(spots)
         cost = 0.08 * np.arange(len(spots))
+        if caption.problem and self._view:  # Better across an arrow than out of sight.
+            cost += [20 * (not self._view.contains(Box.at(spot, half))) for spot in spots]
 
         centre, size, radius = self._solids.T
         apart = centres[:, None] - centre
@@ -115,6 +119,9 @@ def _spots(caption: Caption, node: Node, link: Link | None, dot: complex | None)
     half = caption.half
     if link is None:
         spots = _around(node.centre, node.radius, 1j, half)
+        if caption.problem:  # Several marks of one state read best as a list beneath it.
+            lines = [spots[0] + line * 1j * (LINE_HEIGHT + 6) for line in range(1, 4)]
+            spots[1:1] = [line + aside for line in lines for aside in (0, -24, 24)]
     elif dot is not None:
         spots = _beside(link, half, (0.6, 0.75, 0.45))
         spots += _around(dot, DOT_RADIUS, unit(dot - node.centre), half)

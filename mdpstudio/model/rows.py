@@ -147,7 +147,7 @@ def _reward_problems(text: str, state: State, ref: Ref) -> list[Problem]:
             else _("{place}, reward: {reason}")
         )
         message = text.format(place=_place(state, ref), reason=error)
-        return [Problem(Kind.EXPRESSION, message, _("reward is not a number"), ref)]
+        return [Problem(Kind.EXPRESSION, message, _("unreadable reward"), ref)]
     return []
 
 

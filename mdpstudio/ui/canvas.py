@@ -223,9 +223,7 @@ class Canvas(Stage):
 
         def in_the_way(centre: complex) -> float:
             box = Box.at(centre, half)
-            return len(self.diagram.nodes_in(box)) + 0.5 * (
-                Box.union([box, self.view]) != self.view
-            )
+            return len(self.diagram.nodes_in(box)) + 0.5 * (not self.view.contains(box))
 
         # Beside the thing, so that it stays in sight, and over as few states as can be.
         centre = min((at + down, at - down, at + across, at - across), key=in_the_way)

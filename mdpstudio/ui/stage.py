@@ -73,6 +73,8 @@ class Stage(QWidget):
 
     def display(self, document: Document) -> None:
         self._previewing = document is not self.workspace.document
+        # A new drawing is about to be fitted, so the present view means nothing to it.
+        self.diagram.view = self.view if self.diagram.nodes else None
         areas = self.diagram.show(document, self.marked_problems(), self._previewing)
         self._values.invalidate(areas)
         if self.diagram.rerouted or not self.sketched:  # A sketch has no labels to retype.
@@ -104,7 +106,7 @@ class Stage(QWidget):
 
     def reveal(self, ref: Ref) -> None:
         box, size = self.diagram.figure(ref.state).box, complex(self.width(), self.height())
-        if self.sketched or Box.union([box, self.view]) != self.view:
+        if self.sketched or not self.view.contains(box):
             fitted = Camera.fitting(box, size, max(self.camera.zoom, 0.8), self.fit_margin)
             centred = Camera(0.8, size / 2 - 0.8 * self.diagram.nodes[ref.state].centre)
             self.look(fitted if fitted.zoom >= 0.5 else centred)

@@ -83,3 +83,12 @@ def test_fixes_follow_an_edit_that_leaves_the_problem_reading_the_same(pub):
     pub.press("Ctrl+Z", "Ctrl+Z")
     pub.push("Give the rest to Class 3 (0.5)")
     assert chances(pub) == ["0.1", "0.4", "0.5"]
+
+
+def test_marks_stay_in_sight_at_the_edge_of_the_canvas(pub):
+    pub.double_click(QPoint(120, 70))
+    pub.type("Corner\tabc\n")
+    pub.wait_until(lambda: not pub.canvas.diagram.unsettled)
+    labels = [*pub.figure("Class 3").labels, *pub.figure("Corner").labels]
+    boxes = [pub.canvas.camera.rect(label.box) for label in labels if label.caption.problem]
+    assert [pub.canvas.rect().contains(box.toRect()) for box in boxes] == [True] * 4
