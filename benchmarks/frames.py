@@ -74,7 +74,7 @@ def time_frames(window: Window, close_up: bool) -> dict[str, float]:
     player.step()
 
     def animate(i: int) -> None:
-        player.progress = i / _REPEATS
+        player._progress = i / _REPEATS
         player.advanced.emit()
 
     times["frame"] = p95(animate, between=lambda: None)

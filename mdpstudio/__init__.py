@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Any
 from mdpstudio.errors import FileError, InputError, ModelError, StudioError
 
 if TYPE_CHECKING:
-    from mdpstudio.api import Process, Solution, from_arrays, load, render, save, show, solve
+    from mdpstudio.api import (
+        Process,
+        Solution,
+        analyse,
+        from_arrays,
+        load,
+        render,
+        save,
+        show,
+        simulate,
+        solve,
+    )
 
 __all__ = [
     "FileError",
@@ -15,11 +26,13 @@ __all__ = [
     "Process",
     "Solution",
     "StudioError",
+    "analyse",
     "from_arrays",
     "load",
     "render",
     "save",
     "show",
+    "simulate",
     "solve",
 ]
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
@@ -16,14 +16,29 @@ from mdpstudio.model.compiling import compile_model
 from mdpstudio.model.decompiling import to_document
 from mdpstudio.model.document import DEFAULT_DISCOUNT, Document
 from mdpstudio.model.model import Model
-from mdpstudio.model.names import clean_text
+from mdpstudio.model.names import UNIFORM, clean_text
 from mdpstudio.model.problems import Problem
 from mdpstudio.model.validation import Checked, check, read_discount
-from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution
-from mdpstudio.solvers.solving import solve_model
+from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution, state_index
+from mdpstudio.solvers.solving import policy_to_follow, solve_model
 from mdpstudio.ui.display import importing_qt, require_display
 
-__all__ = ["Process", "Solution", "from_arrays", "load", "render", "save", "show", "solve"]
+if TYPE_CHECKING:
+    from mdpstudio.solvers.analysis import Analysis
+    from mdpstudio.solvers.simulation import Simulation
+
+__all__ = [
+    "Process",
+    "Solution",
+    "analyse",
+    "from_arrays",
+    "load",
+    "render",
+    "save",
+    "show",
+    "simulate",
+    "solve",
+]
 
 Discount = float | str | Fraction
 
@@ -47,6 +62,11 @@ class Process:
     @property
     def discount(self) -> float:
         return float(read_discount(str(self._source.discount)))
+
+    @property
+    def policies(self) -> tuple[str, ...]:
+        """The names of the policies that are saved with it."""
+        return tuple(self._source.policies)
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -108,11 +128,46 @@ def solve(
     method: str | None = None,
     policy: str | None = None,
     sweeps: int | None = None,
+    horizon: int | None = None,
+    criterion: str | None = None,
+    exact: bool = False,
 ) -> Solution:
     """The optimal values, or a policy's, or those after some sweeps. Raises ModelError."""
-    if not isinstance(model, Process):
-        raise TypeError("solve() takes a model: call load() or from_arrays() first")
-    return solve_model(model.with_discount(discount)._model, tolerance, method, policy, sweeps)
+    compiled = _compiled(model, discount)
+    return solve_model(compiled, tolerance, method, policy, sweeps, horizon, criterion, exact)
+
+
+def analyse(
+    model: Process,
+    *,
+    policy: str = UNIFORM,
+    discount: Discount | None = None,
+    exact: bool = False,
+) -> "Analysis":
+    """Classes, ergodicity, stationary distributions and absorption. Raises ModelError."""
+    from mdpstudio.solvers.analysis import Analysis
+
+    return Analysis(policy_to_follow(_compiled(model, discount), policy), exact)
+
+
+def simulate(
+    model: Process,
+    *,
+    episodes: int = 100,
+    seed: int = 0,
+    policy: str = UNIFORM,
+    discount: Discount | None = None,
+    start: str | None = None,
+    limit: int | None = None,
+) -> "Simulation":
+    """Sample episodes, each cut after `limit` steps. Raises ModelError."""
+    from mdpstudio.solvers.episodes import DEFAULT_LIMIT, start_distribution
+    from mdpstudio.solvers.simulation import simulate_policy
+
+    compiled = _compiled(model, discount)
+    first = start_distribution(compiled, None if start is None else state_index(compiled, start))
+    steps = DEFAULT_LIMIT if limit is None else limit
+    return simulate_policy(policy_to_follow(compiled, policy), first, episodes, seed, steps)
 
 
 def render(
@@ -134,3 +189,9 @@ def show(model: Process) -> None:
         from mdpstudio.ui.application import run_editor
 
     run_editor(model.document)
+
+
+def _compiled(model: Process, discount: Discount | None) -> Model:
+    if not isinstance(model, Process):
+        raise TypeError("expected a model: call load() or from_arrays() first")
+    return model.with_discount(discount)._model

@@ -1,24 +1,28 @@
 """The command line: parsing arguments and printing, nothing else."""
 
 import argparse
-import json
-import math
 import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mdpstudio import printing
 from mdpstudio.errors import InputError, ModelError, StudioError
 from mdpstudio.i18n import _, ngettext
+from mdpstudio.printing import print_json, print_notices, print_table
 from mdpstudio.ui.display import importing_qt, require_display
-
-if TYPE_CHECKING:
-    from mdpstudio.solvers.solution import Solution
 
 DONE, MODEL_HAS_ERRORS, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
 
-_SOLVE_OPTIONS = ("discount", "tolerance", "method", "policy", "sweeps")
+_KEYWORDS = (
+    *("discount", "tolerance", "method", "policy", "sweeps", "horizon", "criterion", "exact"),
+    *("episodes", "seed", "start", "limit"),
+)
+_METHODS = (
+    "policy-iteration, value-iteration, value-iteration-in-place, modified-policy-iteration, "
+    "q-value-iteration, iterative-policy-evaluation, backward-induction, relative-value-iteration"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,19 +79,29 @@ def _parser() -> argparse.ArgumentParser:
     sub["convert"].add_argument("--to", metavar="FORMAT", help=_("default: by OUT's extension"))
     sub["render"].add_argument("out", metavar="OUT", help=".svg, .pdf, .png")
     sub["render"].add_argument("--values", action="store_true", help=_("show the solution"))
-    for name in ("solve", "convert", "render"):
+    for name in ("solve", "analyse", "simulate", "convert", "render"):
         sub[name].add_argument("--discount", metavar="G", help=_("from 0 to 1"))
+    for name in ("solve", "analyse", "simulate", "render"):
+        default = "optimal" if name in ("solve", "render") else "uniform"
+        text = _("optimal, uniform, or one saved in the file; default {name}").format(name=default)
+        sub[name].add_argument("--policy", metavar="NAME", help=text)
     for name in ("solve", "render"):
         add = sub[name].add_argument
         add("--tolerance", metavar="E", type=float, help=_("the largest error; default 1e-6"))
-        add(
-            "--method",
-            metavar="M",
-            help="policy-iteration, value-iteration, value-iteration-in-place",
-        )
-        add("--policy", metavar="uniform", help=_("evaluate the uniform random policy"))
+        add("--method", metavar="M", help=_METHODS)
         add("--sweeps", metavar="K", type=int, help=_("the values after K sweeps from zero"))
-    for name in ("check", "solve"):
+        add("--horizon", metavar="N", type=int, help=_("the values with N steps to go"))
+        add("--criterion", metavar="average", help=_("gain and bias in place of values"))
+    for name in ("solve", "analyse", "render"):
+        sub[name].add_argument("--exact", action="store_true", default=None, help=_("in fractions"))
+    add = sub["analyse"].add_argument
+    add("--steps", metavar="N", type=int, help=_("add the distribution after N steps"))
+    add = sub["simulate"].add_argument
+    add("--episodes", metavar="N", type=int, help=_("default 100"))
+    add("--seed", metavar="S", type=int, help=_("default 0"))
+    add("--start", metavar="STATE", help=_("in place of the marked start"))
+    add("--limit", metavar="N", type=int, help=_("cut episodes after N steps; default 1000"))
+    for name in ("check", "solve", "analyse", "simulate"):
         sub[name].add_argument("--json", action="store_true", help=_("print one JSON object"))
     return parser
 
@@ -107,7 +121,7 @@ def _examples(options: argparse.Namespace) -> int:
     from mdpstudio.formats.examples import EXAMPLES, PREFIX
 
     if options.name is None:
-        _print_table([_("Name"), _("Model")], list(EXAMPLES.items()))
+        print_table([_("Name"), _("Model")], list(EXAMPLES.items()))
         return DONE
     if options.out is None:
         raise InputError(_("Say where to copy it: mdpstudio examples NAME OUT.mdp"))
@@ -132,7 +146,7 @@ def _check(options: argparse.Namespace) -> int:
     problems += [_problem("notice", None, None, notice) for notice in model.notices]
     errors = sum(problem.is_error for problem in model.problems)
     if options.json:
-        _print_json({"valid": not errors, "states": len(model.states), "problems": problems})
+        print_json({"valid": not errors, "states": len(model.states), "problems": problems})
     else:
         words = {"error": _("Error"), "notice": _("Notice")}
         for entry in problems:
@@ -158,22 +172,33 @@ def _problem(
 def _solve(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
-    solution = api.solve(api.load(options.file), **_solve_options(options))
-    if not options.json:
-        _print_solution(solution)
-        return DONE
-    values = dict(zip(solution.model.states, solution.values.tolist(), strict=True))
-    keys = (
-        "q",
-        "policy",
-        "best_actions",
-        "discount",
-        "method",
-        "iterations",
-        "error_bound",
-        "notices",
-    )
-    _print_json({"values": values} | {key: getattr(solution, key) for key in keys})
+    solution = api.solve(api.load(options.file), **_given(options))
+    if options.json:
+        print_json(printing.solution_json(solution))
+    else:
+        printing.print_solution(solution)
+    return DONE
+
+
+def _analyse(options: argparse.Namespace) -> int:
+    from mdpstudio import api
+
+    analysis = api.analyse(api.load(options.file), **_given(options))
+    if options.json:
+        print_json(printing.analysis_json(analysis, options.steps))
+    else:
+        printing.print_analysis(analysis, options.steps)
+    return DONE
+
+
+def _simulate(options: argparse.Namespace) -> int:
+    from mdpstudio import api
+
+    simulation = api.simulate(api.load(options.file), **_given(options))
+    if options.json:
+        print_json(printing.simulation_json(simulation))
+    else:
+        printing.print_simulation(simulation)
     return DONE
 
 
@@ -182,7 +207,7 @@ def _convert(options: argparse.Namespace) -> int:
 
     model = api.load(options.file).with_discount(options.discount)
     api.save(model, options.out, to=options.to)
-    _print_notices(model.notices)
+    print_notices(model.notices)
     message = _("Saved {path}, with discount {discount}.")
     print(message.format(path=options.out, discount=model.document.discount), file=sys.stderr)
     return DONE
@@ -192,72 +217,22 @@ def _render(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
     model = api.load(options.file)
-    api.render(model, options.out, values=options.values, **_solve_options(options))
-    _print_notices(model.notices)
+    api.render(model, options.out, values=options.values, **_given(options))
+    print_notices(model.notices)
     return DONE
 
 
-def _solve_options(options: argparse.Namespace) -> dict[str, Any]:
-    return {key: value for key in _SOLVE_OPTIONS if (value := getattr(options, key)) is not None}
-
-
-def _print_solution(solution: "Solution") -> None:
-    from mdpstudio.model.numerals import MINUS, bound_text, rounded, short_text
-
-    def plain(text: str) -> str:
-        return text.replace(MINUS, "-").replace("∞", "inf")
-
-    model = solution.model
-    headings = [_("State"), _("Cost") if model.minimise else _("Value")]
-    pairs = zip(model.states, solution.values.tolist(), strict=True)
-    rows = [[name, plain(rounded(value, 6))] for name, value in pairs]
-    if any(model.actions):
-        headings.append(_("Greedy action") if solution.chosen_rows is None else _("Best action"))
-        for row in rows:
-            row.append(", ".join(solution.best_actions.get(row[0], [])))
-    _print_table(headings, rows, numeric=1)
-    summary = ngettext(
-        "Discount {discount}; {method}, {n} iteration; error at most {bound}.",
-        "Discount {discount}; {method}, {n} iterations; error at most {bound}.",
-        solution.iterations,
-    )
-    discount, bound = short_text(model.discount), bound_text(solution.error_bound)
-    n, method = solution.iterations, solution.method
-    print("\n" + plain(summary.format(discount=discount, method=method, n=n, bound=bound)))
-    _print_notices(solution.notices)
-
-
-def _print_table(headings: list[str], rows: Sequence[Sequence[str]], numeric: int = -1) -> None:
-    # rich.table is slow on long tables and wraps names; only its cell widths are needed.
-    from rich.cells import cell_len
-
-    lines = [headings, *rows]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = [gaps[i] + cell if i == numeric else cell + gaps[i] for i, cell in enumerate(line)]
-        print("  ".join(cells).rstrip())
-
-
-def _print_notices(notices: Sequence[str]) -> None:
-    sys.stdout.flush()
-    for notice in notices:
-        print(_("Notice: {text}").format(text=notice), file=sys.stderr)
-
-
-def _print_json(result: dict[str, Any]) -> None:
-    def strict(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: strict(item) for key, item in value.items()}
-        return str(value) if isinstance(value, float) and math.isinf(value) else value
-
-    print(json.dumps(strict(result), allow_nan=False))
+def _given(options: argparse.Namespace) -> dict[str, Any]:
+    """The options that were typed, as the keywords of the matching function."""
+    return {key: value for key in _KEYWORDS if (value := getattr(options, key, None)) is not None}
 
 
 _COMMANDS: dict[str, tuple[Callable[[argparse.Namespace], int], str]] = {
     "examples": (_examples, _("list the examples, or copy one")),
     "check": (_check, _("list a model's problems")),
     "solve": (_solve, _("print the values and the best actions")),
+    "analyse": (_analyse, _("print the classes and the long-run behaviour")),
+    "simulate": (_simulate, _("sample episodes and their returns")),
     "convert": (_convert, _("save a model in another format")),
     "render": (_render, _("draw a model as a figure")),
 }

@@ -101,7 +101,7 @@ def test_unusable_arrays_are_refused_with_the_place(change, error, reason):
         ({"discount": float("nan")}, "discount"),
         ({"tolerance": 0}, "tolerance"),
         ({"tolerance": float("nan")}, "tolerance"),
-        ({"method": "vi"}, "Choose from: policy-iteration"),
+        ({"method": "vi"}, "Choose from: .*policy-iteration"),
         ({"policy": "greedy"}, "uniform"),
         ({"sweeps": -1}, "whole number"),
         ({"sweeps": 1.5}, "whole number"),

@@ -17,15 +17,20 @@ _MOST_MARKS = 5
 Line = tuple[str, Style]
 
 
-def captions(key: StateId, state: State, costs: bool, problems: Sequence[Problem]) -> list[Caption]:
+def captions(
+    key: StateId, state: State, costs: bool, problems: Sequence[Problem], note: int
+) -> list[Caption]:
     """In the order in which they choose their places: those with the least freedom first."""
-    found = sorted(_numbers(key, state, costs), key=lambda c: (c.pinned is None, not c.framed))
+    found = sorted(
+        _numbers(key, state, costs, 0 if state.terminal else note),
+        key=lambda c: (c.pinned is None, not c.framed),
+    )
     if state.start is not None:
         found.append(_start(key, state.start))
     return found + _marks(problems)
 
 
-def _numbers(key: StateId, state: State, costs: bool) -> list[Caption]:
+def _numbers(key: StateId, state: State, costs: bool, note: int) -> list[Caption]:
     found = []
     on_state = [state.reward]
     for index, action in enumerate(state.actions):
@@ -33,7 +38,7 @@ def _numbers(key: StateId, state: State, costs: bool) -> list[Caption]:
         on_action = [action.reward, shared or ""]
         if action.name:
             lines = (_line(action.name, Style.ACTION), *_reward(on_action, costs))
-            found.append(Caption(Ref(key, index), lines, action.label))
+            found.append(Caption(Ref(key, index), lines, action.label, note=note))
         elif len(state.actions) == 1 and len(action.arrows) > 1 and not state.terminal:
             on_state += on_action  # A reward process: what every arrow pays belongs to the state.
         else:

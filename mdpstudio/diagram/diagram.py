@@ -30,6 +30,7 @@ class Diagram:
         self.arrow_counts: dict[StateId, int] = {}
         self.arrow_count = 0
         self.view: Box | None = None  # The marks of problems keep inside it.
+        self.note_width = 0
         self.rerouted = False  # Whether the last edit moved any state or curve.
         self.unsettled: set[StateId] = set()
         # Dragged through a thicket, figures go without labels, which would only be in the way.
@@ -85,6 +86,14 @@ class Diagram:
         if self.is_small and redone and before.states:
             self.unsettled.update(self.nodes)
         return areas if few else None
+
+    def make_room(self, note_width: int) -> None:
+        """For a note under every action's label. The labels are all placed afresh."""
+        self.note_width = note_width
+        for key in self._figures:
+            self._reach[key] = self._guess_reach(key)
+        self._figures.clear()
+        self.unsettled.clear()
 
     def settle(self) -> list[Box]:
         """Redo a small drawing, or one figure of a large one, with care. Returns what changed."""
@@ -229,7 +238,11 @@ class Diagram:
     def _build(self, key: StateId, earlier: Figure | None = None) -> Figure:
         node, state, own = self.nodes[key], self.document.states[key], self._stroked(key)
         costs, marks = self.document.objective == "minimise", self.marks.get(key, ())
-        wanted = [] if key in self.drafts else captions.captions(key, state, costs, marks)
+        wanted = (
+            []
+            if key in self.drafts
+            else captions.captions(key, state, costs, marks, self.note_width)
+        )
         if earlier:
             labels = place_labels(node, own, wanted, None, earlier.labels)
             self.unsettled.add(key)

@@ -17,6 +17,7 @@ RADIUS = 50
 LARGEST_RADIUS = 90
 DOT_RADIUS = 8
 MARK_SIZE = 14
+NOTE_HEIGHT = 19
 SQUARE = 0.88  # Half the side of a terminal state, in radii: then it looks as large as a circle.
 
 
@@ -79,6 +80,7 @@ class Style(Enum):
     PROBABILITY = auto()
     BLANK = auto()  # A probability that was left blank.
     QUIET = auto()  # Rewards and "start".
+    NOTE = auto()
     ERROR = auto()
     NOTICE = auto()
 
@@ -91,6 +93,7 @@ class Caption(NamedTuple):
     pinned: complex | None = None  # Where the user put it, from its anchor.
     problem: Problem | None = None
     is_start: bool = False
+    note: int = 0  # The width kept free under its lines, for π and q.
 
     @property
     def identity(self) -> tuple[Ref, bool, bool]:
@@ -114,7 +117,8 @@ class Caption(NamedTuple):
     def half(self) -> complex:
         width = max(text_width(text) for text, _style in self.lines)
         padding = complex(8, 2) if self.framed else complex(2, 0)
-        return complex(width, LINE_HEIGHT * len(self.lines)) / 2 * self.size / TEXT_SIZE + padding
+        height = LINE_HEIGHT * len(self.lines) + NOTE_HEIGHT * bool(self.note)
+        return complex(max(width, self.note), height) / 2 * self.size / TEXT_SIZE + padding
 
 
 class Label(NamedTuple):
@@ -123,9 +127,17 @@ class Label(NamedTuple):
     anchor: complex | None  # What a drag measures from; None if it cannot be dragged.
     spot: int  # Which of its possible places it took.
 
+    @property
+    def text_box(self) -> Box:
+        if not self.caption.note:
+            return self.box
+        half = self.caption._replace(note=0).half
+        return Box.at(self.box.centre - 0.5j * NOTE_HEIGHT, half)
+
     def style_at(self, point: complex) -> Style:
-        lines = self.caption.lines
-        return lines[-1 if point.imag > self.box.centre.imag else 0][1]
+        if point.imag > self.text_box.bottom:
+            return Style.NOTE
+        return self.caption.lines[-1 if point.imag > self.text_box.centre.imag else 0][1]
 
 
 @dataclass(frozen=True, eq=False)

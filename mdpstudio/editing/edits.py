@@ -177,7 +177,7 @@ def _reshaped(old: Action, new: Action) -> Action:
     if old.has_dot == new.has_dot:
         return new
     arrows = tuple(replace(arrow, bend=None, label=None) for arrow in new.arrows)
-    return Action(new.name, arrows, new.reward)
+    return Action(new.name, arrows, new.reward, chances=new.chances)
 
 
 def _with_states(document: Document, changes: Mapping[StateId, State | None]) -> Document:

@@ -42,12 +42,18 @@ def fixes_for(problem: Problem, document: Document) -> list[Fix]:
         entries = [
             _Entry(Ref(k), s.name, s.start) for k, s in states.items() if s.start is not None
         ]
+    elif problem.of_policy:
+        entries = [
+            _Entry(Ref(where.state, index), action.name, action.chance(problem.of_policy))
+            for index, action in enumerate(states[where.state].actions)
+        ]
     else:
         entries = [
             _Entry(where._replace(arrow=index), states[arrow.target].name, arrow.probability)
             for index, arrow in enumerate(document.action(where).arrows)
         ]
-    return [Fix(title, partial(_retyped, texts=texts)) for title, texts in _remedies(entries)]
+    retyped = partial(_retyped, policy=problem.of_policy)
+    return [Fix(title, partial(retyped, texts=texts)) for title, texts in _remedies(entries)]
 
 
 def _remedies(entries: list[_Entry]) -> Iterator[tuple[str, dict[Ref, str]]]:
@@ -85,7 +91,10 @@ def _meant(text: str) -> Fraction:
     return value
 
 
-def _retyped(document: Document, texts: dict[Ref, str]) -> Document:
+def _retyped(document: Document, texts: dict[Ref, str], policy: str) -> Document:
     for ref, text in texts.items():
-        document = edits.change(document, ref, **{"start" if ref.is_state else "probability": text})
+        fields: dict[str, object] = {"start" if ref.is_state else "probability": text}
+        if policy:
+            fields = {"chances": document.action(ref).with_chance(policy, text).chances}
+        document = edits.change(document, ref, **fields)
     return document

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mdpstudio.editing import edits
+from mdpstudio.editing import edits, policies
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import clean_text
@@ -98,15 +98,27 @@ DISCOUNT = Field(
 )
 
 
-def inline_fields(document: Document, ref: Ref, new_target: bool) -> list[Field]:
+def chance(policy: str, title: str = "π(a | s)") -> Field:
+    return Field(
+        "chance",
+        title,
+        lambda document, ref: document.action(ref).chance(policy),
+        _staying(lambda document, ref, text: policies.set_chance(document, policy, ref, text)),
+        _("the rest"),
+    )
+
+
+def inline_fields(document: Document, ref: Ref, new_target: bool, policy: str) -> list[Field]:
+    """With a named policy on show, an action's chance under it can be typed too."""
     if ref.is_state:
         return [NAME, STATE_REWARD]
+    chances = [chance(policy)] * bool(policy and document.action(ref).name)
     if not ref.is_arrow:
-        return [ACTION_NAME, ACTION_REWARD]
+        return [ACTION_NAME, ACTION_REWARD, *chances]
     fields = [ACTION, PROBABILITY, ARROW_REWARD]
     if document.action(ref).reward:
         fields.append(OWN_ACTION_REWARD)
-    return [*fields, TARGET_NAME] if new_target else fields
+    return [*fields, TARGET_NAME] if new_target else [*fields, *chances]
 
 
 def title_of(field: Field, document: Document) -> str:

@@ -22,6 +22,7 @@ _FIELD_OF = {
     Style.PROBABILITY: "probability",
     Style.BLANK: "probability",
     Style.QUIET: "reward",
+    Style.NOTE: "chance",
 }
 
 
@@ -29,6 +30,13 @@ class Tool(Enum):
     SELECT = auto()
     STATE = auto()
     ARROW = auto()
+    POLICY = auto()
+    EPISODE = auto()
+
+    @property
+    def picks(self) -> bool:
+        """It makes no gestures: a click only says what was clicked."""
+        return self in (Tool.POLICY, Tool.EPISODE)
 
 
 class Pointer(NamedTuple):
@@ -121,6 +129,15 @@ def selectable(document: Document, ref: Ref) -> Ref:
 
 def selected_states(selection: Selection) -> list[StateId]:
     return sorted(ref.state for ref in selection if ref.is_state)
+
+
+def with_its_parts(document: Document, ref: Ref) -> set[Ref]:
+    """An action stands for its arrows too, and a lone arrow for its action."""
+    if ref.is_state:
+        return {ref}
+    count = len(document.action(ref).arrows)
+    whole = {ref._replace(arrow=index) for index in range(-1, count)}
+    return {ref} if ref.is_arrow and count > 1 else whole
 
 
 def starts_arrow(hit: Hit, shift: bool, tool: Tool) -> bool:

@@ -13,6 +13,7 @@ from mdpstudio.formats.mdp_schema import (
     VERSION,
     ActionRecord,
     ArrowRecord,
+    ChoiceRecord,
     MdpFile,
     Number,
     Point,
@@ -20,7 +21,7 @@ from mdpstudio.formats.mdp_schema import (
 )
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Action, Arrow, Document, State
-from mdpstudio.model.names import action_name, clean_text, state_name
+from mdpstudio.model.names import action_name, clean_text, policy_name, state_name
 
 
 class _Header(msgspec.Struct):
@@ -35,6 +36,7 @@ def recognises(text: str) -> bool:
 def read(text: str) -> Contents:
     file = _decoded(text)
     assembly = Assembly()
+    policies: dict[str, None] = {}
     place = "", 0
 
     @cache
@@ -63,17 +65,28 @@ def read(text: str) -> Contents:
             if name not in assembly.arrows[key] or (key, name) in assembly.actions:
                 message = _('The action "{name}" is listed twice, or has no arrows.')
                 raise InputError(message.format(name=name))
-            points = map(_point, (action.dot, action.bend, action.label))
-            assembly.actions[key, name] = Action(name, (), _text(action.reward), *points)
+            dot, bend, label = map(_point, (action.dot, action.bend, action.label))
+            assembly.actions[key, name] = Action(name, (), _text(action.reward), dot, bend, label)
+        for index, policy in enumerate(file.policies):
+            place = "policies", index
+            if policy_name(policy) in policies:
+                raise InputError(_('Two policies are named "{name}".').format(name=policy))
+            policies[policy_name(policy)] = None
+        for index, choice in enumerate(file.choices):
+            place = "choices", index
+            if clean_text(choice.policy) not in policies:
+                raise InputError(_('"{name}" is not among "policies".').format(name=choice.policy))
+            _add_choice(assembly, key_of(choice.state), choice)
     except InputError as error:
         message = _('Entry {n} of "{list}": {reason}')
         raise FileError(message.format(n=place[1] + 1, list=place[0], reason=error)) from None
-    states = assembly.finished()
-    return Contents(Document(states, _text(file.discount), file.objective, clean_text(file.title)))
+    discount, title = _text(file.discount), clean_text(file.title)
+    return Contents(Document(assembly.finished(), discount, file.objective, title, tuple(policies)))
 
 
 def write(document: Document) -> str:
     states, actions, arrows = [], [], []
+    choices: dict[str, list[ChoiceRecord]] = {name: [] for name in document.policies}
     names = {key: state.name for key, state in document.states.items()}
     for state in document.states.values():
         start = False if state.start is None else state.start or True
@@ -83,6 +96,8 @@ def write(document: Document) -> str:
             points = [_pair(point) for point in (action.dot, action.bend, action.label)]
             if action.reward or any(points):
                 actions.append(ActionRecord(state.name, action.name, action.reward, *points))
+            for policy, text in action.chances:
+                choices[policy].append(ChoiceRecord(policy, state.name, action.name, text))
             arrows += [
                 ArrowRecord(
                     state=state.name,
@@ -97,7 +112,7 @@ def write(document: Document) -> str:
             ]
     fields = {
         "format": _line(FORMAT),
-        "version": _line(VERSION),
+        "version": _line(VERSION if choices else 1),  # The oldest that can hold the drawing.
         "title": _line(document.title),
         "discount": _line(document.discount),
         "objective": _line(document.objective),
@@ -105,6 +120,9 @@ def write(document: Document) -> str:
         "actions": _lines(actions),
         "arrows": _lines(arrows),
     }
+    if choices:
+        fields["policies"] = _lines(document.policies)
+        fields["choices"] = _lines([record for records in choices.values() for record in records])
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in fields.items()) + "\n}\n"
 
 
@@ -133,6 +151,17 @@ def _syntax_error(text: str, error: Exception) -> str:
     except (RecursionError, ValueError):
         pass
     return _("It is damaged: {reason}.").format(reason=error)
+
+
+def _add_choice(assembly: Assembly, key: int, record: ChoiceRecord) -> None:
+    name, policy = action_name(record.action), clean_text(record.policy)
+    if name not in assembly.arrows[key]:
+        message = _('"{state}" has no action "{name}".')
+        raise InputError(message.format(state=record.state, name=name))
+    action = assembly.actions.get((key, name)) or Action(name, ())
+    if action.chance(policy):
+        raise InputError(_('The action "{name}" is listed twice.').format(name=name))
+    assembly.actions[key, name] = action.with_chance(policy, _text(record.probability))
 
 
 def _state(record: StateRecord) -> State:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from mdpstudio.model.document import DEFAULT_DISCOUNT, FARTHEST, Objective
 
 FORMAT = "mdpstudio"
-VERSION = 1
+VERSION = 2
 
 Number = str | int | float
 Coordinate = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]
@@ -54,17 +54,28 @@ class ArrowRecord(_Record, kw_only=True):
     label: Point | None = None
 
 
+class ChoiceRecord(_Record):
+    """The chance that a policy takes an action. Actions with no record share what is left."""
+
+    policy: str
+    state: str
+    action: str = ""
+    probability: Number = "1"
+
+
 class MdpFile(_Record, kw_only=True):
     """A Markov chain, reward process or decision process, as saved by MDP Studio."""
 
     format: Literal["mdpstudio"]
-    version: Literal[1]
+    version: Literal[1, 2]
     title: str = ""
     discount: Number = DEFAULT_DISCOUNT
     objective: Objective = "maximise"
     states: list[StateRecord]
     actions: tuple[ActionRecord, ...] = ()
     arrows: tuple[ArrowRecord, ...] = ()
+    policies: tuple[str, ...] = ()
+    choices: tuple[ChoiceRecord, ...] = ()
 
 
 def json_schema() -> str:

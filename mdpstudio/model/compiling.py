@@ -1,5 +1,6 @@
 """From a checked Document to a Model."""
 
+from fractions import Fraction
 from itertools import chain
 
 import numpy as np
@@ -25,9 +26,15 @@ def compile_model(checked: Checked) -> Model:
     index = np.zeros(document.states.next_key, np.intp)
     index[keys] = np.arange(len(keys))
     start = np.zeros(len(keys))
-    if texts := checked.start_texts:
-        start[index[list(texts)]] = read_distribution(tuple(texts.values())).probabilities
+    texts = checked.start_texts
+    chances = texts and read_distribution(tuple(texts.values())).probabilities
+    exact_start = dict(zip(index[list(texts)].tolist(), chances or (), strict=True))
+    start[list(exact_start)] = list(exact_start.values())
     rounding = [problem.message for problem in checked.problems if problem.kind is Kind.ROUNDING]
+    policies: dict[str, dict[int, tuple[Fraction, ...]]] = {name: {} for name in document.policies}
+    for state, key in enumerate(keys if policies else ()):
+        for name, chances in checked.reports[key].policies:
+            policies[name][state] = chances
     return Model(
         states=tuple([state.name for state in states]),
         terminal=np.array([state.terminal for state in states]),
@@ -43,6 +50,8 @@ def compile_model(checked: Checked) -> Model:
         discount=read_discount(document.discount),
         minimise=document.objective == "minimise",
         notices=tuple(_first_few(rounding)),
+        policies=policies,
+        exact_start=exact_start,
     )
 
 

@@ -3,9 +3,11 @@
 Points are complex numbers, x + yj, with y pointing down. A placement of None means "automatic".
 """
 
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from mdpstudio.model.slots import Slots
 
@@ -35,6 +37,15 @@ class Action(Struct, frozen=True, gc=False):
     dot: complex | None = None  # From the state.
     bend: complex | None = None  # Of the line from the state to the dot.
     label: complex | None = None  # From the dot.
+    # π(a | s) as typed, by the policy's name. Kept here, it follows the action through any edit.
+    chances: tuple[tuple[str, str], ...] = ()
+
+    def chance(self, policy: str) -> str:
+        return dict(self.chances).get(policy, "")
+
+    def with_chance(self, policy: str, text: str) -> "Action":
+        chances = dict(self.chances) | {policy: text}
+        return replace(self, chances=tuple(sorted(pair for pair in chances.items() if pair[1])))
 
     @property
     def has_dot(self) -> bool:
@@ -60,6 +71,9 @@ class State(Struct, frozen=True, gc=False):
     def targets(self) -> frozenset[StateId]:
         return frozenset([arrow.target for action in self.actions for arrow in action.arrows])
 
+    def chances(self, policy: str) -> tuple[str, ...]:
+        return tuple([action.chance(policy) for action in self.actions])
+
     @property
     def arrow_count(self) -> int:
         return sum([len(action.arrows) for action in self.actions])
@@ -81,13 +95,14 @@ class Ref(NamedTuple):
         return self.arrow >= 0
 
 
-class Document(Struct, frozen=True):
+class Document(Struct, frozen=True, dict=True):
     states: Slots[State] = field(default_factory=Slots)
     discount: str = DEFAULT_DISCOUNT
     objective: Objective = "maximise"
     title: str = ""
+    policies: tuple[str, ...] = ()  # Their names.
 
-    @property
+    @cached_property
     def has_actions(self) -> bool:
         return any(action.name for state in self.states.values() for action in state.actions)
 

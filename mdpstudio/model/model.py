@@ -1,7 +1,7 @@
 """The Model: a valid process as flat arrays, which is all that the solvers see."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -37,11 +37,36 @@ class Model:
     discount: Fraction
     minimise: bool = False
     notices: tuple[str, ...] = ()
+    # By name and then by state, the chances of the state's rows. Other states choose uniformly.
+    policies: Mapping[str, Mapping[int, tuple[Fraction, ...]]] = field(default_factory=dict)
+    exact_start: Mapping[int, Fraction] = field(default_factory=dict)
+
+    @cached_property
+    def has_choices(self) -> bool:
+        return len(self.r) > len(self.states)
+
+    @cached_property
+    def has_actions(self) -> bool:
+        return any(self.actions)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.states)}
 
     @cached_property
     def owner(self) -> Ints:
         """The state of each row."""
         return owners(self.first_row)
+
+    @cached_property
+    def row_of(self) -> Ints:
+        """The row of each arrow."""
+        return owners(self.first_arrow)
+
+    @cached_property
+    def source(self) -> Ints:
+        """The state that each arrow leaves."""
+        return self.owner[self.row_of]
 
     def rows(self, state: int) -> range:
         return range(self.first_row[state], self.first_row[state + 1])

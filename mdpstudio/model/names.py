@@ -7,6 +7,7 @@ from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 
 LONGEST_NAME = 200
+OPTIMAL, UNIFORM = "optimal", "uniform"  # The policies that every model has.
 
 # Control characters and lone surrogates cannot be written to XML or UTF-8.
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -31,4 +32,13 @@ def state_name(text: str) -> str:
     name = action_name(text)
     if not name:
         raise InputError(_("A state needs a name."))
+    return name
+
+
+def policy_name(text: str) -> str:
+    name = action_name(text)
+    if not name:
+        raise InputError(_("A policy needs a name."))
+    if name in (OPTIMAL, UNIFORM):
+        raise InputError(_('"{name}" is taken. Choose another name.').format(name=name))
     return name

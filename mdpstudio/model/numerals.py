@@ -26,6 +26,11 @@ def short_text(value: Fraction) -> str:
     return typeset(text) if len(text) <= (7 if "/" in text else 14) else rounded(float(value), 6)
 
 
+def chance_text(value: Fraction) -> str:
+    """An equal share of a few actions reads best as 1/n."""
+    return str(value) if value.numerator == 1 and value.denominator < 10 else short_text(value)
+
+
 @lru_cache(maxsize=4096)
 def rounded(value: float, places: int = 2) -> str:
     """Round as people do, halves away from zero. What is not zero is never written as 0."""
@@ -42,6 +47,20 @@ def rounded(value: float, places: int = 2) -> str:
         return typeset(f"{number:e}".replace("e+", "e"))
     step = Decimal(10) ** -max(places, 1 - size if size < 0 else 0)
     return typeset(f"{number.quantize(step, context=_WIDE).normalize():f}")
+
+
+def number_text(value: float | Fraction, places: int = 2, longest: int = 24) -> str:
+    """A float rounded, a fraction in full. One that is too long for that is marked with ≈."""
+    if not isinstance(value, Fraction):
+        return rounded(value, places)
+    if digits_in(value) <= longest + 2 and len(str(value)) <= longest:
+        return typeset(str(value))
+    return "≈" + rounded(float(value), places)
+
+
+def digits_in(value: Fraction) -> float:
+    """Roughly, and without the cost of writing them."""
+    return 0.3 * (value.numerator.bit_length() + value.denominator.bit_length())
 
 
 def bound_text(bound: float) -> str:

@@ -32,6 +32,7 @@ class Problem(Struct, frozen=True):
     mark: str = ""  # A few words for the canvas.
     where: Ref | None = None
     of_start: bool = False  # It concerns the start distribution, not a row of arrows.
+    of_policy: str = ""  # It concerns a row of the policy with this name.
 
     @property
     def severity(self) -> Severity:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.distributions import exact_sum, read_distribution
+from mdpstudio.model.distributions import Fault, exact_sum, read_distribution
 from mdpstudio.model.document import Action, Ref, State, StateId
 from mdpstudio.model.expressions import evaluate
 from mdpstudio.model.problems import Kind, Problem
@@ -47,6 +47,7 @@ class StateReport(Struct, frozen=True, gc=False):
     rows: tuple[Row, ...]  # One for each action, unless there is an error.
     successors: frozenset[StateId]
     problems: tuple[Problem, ...]
+    policies: tuple[tuple[str, tuple[Fraction, ...]], ...] = ()  # Those with something typed here.
 
 
 def check_state(key: StateId, state: State) -> StateReport:
@@ -78,7 +79,16 @@ def check_state(key: StateId, state: State) -> StateReport:
             successors.update(row.targets)
         if row is None or read_distribution(texts).faults or not action.name:
             problems += _action_problems(state, action, Ref(key, index), texts)
-    return StateReport(tuple(rows), frozenset(successors), tuple(problems))
+    policies = []
+    for name in sorted({name for action in actions for name, _text in action.chances}):
+        chances = read_distribution(state.chances(name))
+        policies.append((name, chances.probabilities or ()))
+        problems += [
+            _policy_problem(key, state, name, fault)
+            for fault in chances.faults
+            if fault.kind is not Kind.NOTHING_LEFT  # To leave an action out is no mistake.
+        ]
+    return StateReport(tuple(rows), frozenset(successors), tuple(problems), tuple(policies))
 
 
 def _row(
@@ -135,6 +145,13 @@ def _action_problems(
         message = f"{_place(state, ref)}: {fault.reason}"
         problems += [Problem(fault.kind, message, mark, ref._replace(arrow=fault.entry))]
     return problems
+
+
+def _policy_problem(key: StateId, state: State, name: str, fault: Fault) -> Problem:
+    ref = Ref(key, fault.entry)
+    message = _('The policy "{policy}", {place}: {reason}')
+    message = message.format(policy=name, place=_place(state, ref), reason=fault.reason)
+    return Problem(fault.kind, message, f"π {fault.mark}", ref, of_policy=name)
 
 
 def _reward_problems(text: str, state: State, ref: Ref) -> list[Problem]:

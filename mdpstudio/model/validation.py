@@ -13,6 +13,10 @@ from mdpstudio.model.problems import Kind, Problem
 from mdpstudio.model.rows import StateReport, check_state
 
 
+class Token:
+    """Stands for something by its identity alone, and can key a weak cache."""
+
+
 @dataclass(frozen=True, eq=False)
 class Checked:
     document: Document = field(default_factory=Document)
@@ -21,12 +25,13 @@ class Checked:
     starts: frozenset[StateId] = frozenset()
     unreachable: frozenset[StateId] = frozenset()
     # The same object for as long as results still apply: moving and bending keep it.
-    meaning: object = field(default_factory=object)
+    meaning: Token = field(default_factory=Token)
+    dynamics: Token = field(default_factory=Token)  # Likewise, but a new discount keeps it too.
 
     def updated(self, document: Document) -> "Checked":
         old = self.document
         reports, faulty, starts = dict(self.reports), set(self.faulty), set(self.starts)
-        same = (old.discount, old.objective) == (document.discount, document.objective)
+        same = (old.policies, old.objective) == (document.policies, document.objective)
         rewired = False
         for key in document.states.differences(old.states):
             before, after = old.states.get(key), document.states.get(key)
@@ -49,14 +54,14 @@ class Checked:
         unreachable = self.unreachable
         if rewired or starts != self.starts:
             unreachable = _unreachable(reports, starts)
-        meaning = self.meaning if same else object()
         return Checked(
             document,
             reports,
             frozenset(faulty),
             frozenset(starts),
             unreachable,
-            meaning,
+            self.meaning if same and old.discount == document.discount else Token(),
+            self.dynamics if same else Token(),
         )
 
     @cached_property

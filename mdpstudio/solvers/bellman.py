@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdpstudio.model.model import Bools, Floats, Ints, Model, offsets, owners
+from mdpstudio.model.policy import Policy
 
 Numbers = NDArray[Any]  # Floats, or Fractions in an object array.
 
@@ -140,16 +141,37 @@ class Bellman:
             ends=self.ends[rows],
         )
 
-    def uniform(self) -> "Bellman":
-        """The reward process that the uniform random policy induces."""
-        counts = np.diff(self.first_row).astype(self.p.dtype)
-        starts = self.first_row[:-1]
+    def mean(self, q: Numbers, policy: Policy) -> Numbers:
+        """sum_a π(a | s) q(s, a)."""
+        weighted = policy.chances(self.exact) * np.where(policy.taken, q, 0)
+        return np.add.reduceat(weighted, self.first_row[:-1])
+
+    def following(self, policy: Policy | None) -> "Bellman":
+        """The reward process that a policy induces. With none, the choices stay open."""
+        if policy is None:
+            return self
+        taken = self.only(np.flatnonzero(policy.taken))
         return replace(
-            self,
+            taken,
             first_row=np.arange(self.n_states + 1),
-            first_arrow=self.first_arrow[self.first_row],
-            p=self.p / counts[self.source],
-            r=np.add.reduceat(self.r, starts) / counts,
-            r_size=np.add.reduceat(self.r_size, starts) / np.diff(self.first_row),
-            ends=self.ends[starts],
+            first_arrow=taken.first_arrow[taken.first_row],
+            p=taken.p * policy.chances(self.exact)[policy.taken][taken.row_of],
+            r=self.mean(self.r, policy),
+            r_size=np.add.reduceat(policy.chances() * self.r_size, self.first_row[:-1]),
+            ends=self.ends[self.first_row[:-1]],
         )
+
+
+def signed(model: Model, x: Numbers) -> Numbers:
+    """Between the model's own sign and that of the operators, which always maximise."""
+    flipped: Numbers = (-x if model.minimise else x) + 0  # Adding 0 turns -0.0 into 0.0.
+    return flipped
+
+
+def as_floats(x: Numbers) -> Floats:
+    return np.asarray(x, float)
+
+
+def limit(gain: Numbers, bias: Numbers) -> Numbers:
+    """The limit of the discounted value as the discount goes to 1."""
+    return np.where(gain > 0, np.inf, np.where(gain < 0, -np.inf, bias))

@@ -83,7 +83,7 @@ def _solvers(part: Part) -> Iterator[tuple[Callable[[Floats, bool], Floats], Flo
             if _band_operations(matrix) > _FACTOR_OPERATIONS:
                 return
             try:
-                factors = splu(matrix)
+                factors: Any = splu(matrix)
             except RuntimeError:
                 return
         steps = solve(np.ones(part.n), False)

@@ -1,5 +1,7 @@
 """One sentence for each result that would otherwise puzzle."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mdpstudio.i18n import _
@@ -8,6 +10,10 @@ from mdpstudio.model.numerals import bound_text, rounded
 from mdpstudio.solvers.solution import Loop
 
 _NAMED = 4
+
+
+def some_names(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (", …" if len(names) > _NAMED else "")
 
 
 def endless_loops(model: Model, loops: tuple[Loop, ...]) -> list[str]:
@@ -26,9 +32,11 @@ def endless_loops(model: Model, loops: tuple[Loop, ...]) -> list[str]:
                     "at discount 1 the total is {total}."
                 )
             names = [model.states[s] for s in np.unique(model.owner[loop.rows])[: _NAMED + 1]]
-            states = ", ".join(names[:_NAMED]) + (", …" if len(names) > _NAMED else "")
+            states = some_names(names)
             gain, total = rounded(loop.gain, 4), rounded(sign * np.inf)
             sentences.append(text.format(states=states, gain=gain, total=total))
+    if sentences and model.has_choices:
+        sentences[-1] += " " + _("Average reward can still compare the policies.")
     return sentences
 
 
@@ -37,3 +45,15 @@ def tolerance_missed(bound: float, tolerance: float) -> list[str]:
         return []
     text = _("Double precision cannot prove an error of {tolerance} here; the bound is {bound}.")
     return [text.format(tolerance=rounded(tolerance), bound=bound_text(bound))]
+
+
+def too_costly() -> str:
+    return _("The exact fractions of this model grow too long to compute. Leave them off.")
+
+
+def unreliable(average: bool) -> str:
+    reason = _(
+        "This model cannot be solved reliably {how}: double precision proves too little, and it "
+        "is too large for exact fractions. Use a discount such as 0.9999."
+    )
+    return reason.format(how=_("for average reward") if average else _("at this discount"))

@@ -32,20 +32,29 @@ class Evaluation:
     rounds: int
 
 
-def policy_iteration(bellman: Bellman, policy: Ints) -> Evaluation:
-    """Improve until nothing is better. A float result is a candidate, still to be certified."""
+def evaluate(
+    bellman: Bellman, policy: Ints, experience: Experience, budget: Budget, rounds: int = 1
+) -> Evaluation:
+    rows = bellman.only(policy)
+    chain = ExactChain(rows, budget) if bellman.exact else FloatChain(rows, experience)
+    gain = chain.average(rows.r)
+    return Evaluation(policy, chain, gain, chain.deviation(rows.r - gain), rounds)
+
+
+def policy_iteration(bellman: Bellman, policy: Ints, best_bias: bool = False) -> Evaluation:
+    """Improve until nothing is better. A float result is a candidate, still to be certified.
+
+    In floats the last term is followed throughout only for `best_bias`.
+    """
     experience, budget = Experience(), Budget()
     seen: set[int] = set()
     while True:
         checkpoint()
         seen.add(hash(policy.tobytes()))
-        rows = bellman.only(policy)
-        chain = ExactChain(rows, budget) if bellman.exact else FloatChain(rows, experience)
-        gain = chain.average(rows.r)
-        current = Evaluation(policy, chain, gain, chain.deviation(rows.r - gain), len(seen))
+        current = evaluate(bellman, policy, experience, budget, len(seen))
         if bellman.exact:
             budget.spend(2 * len(bellman.p), max(current.bias, key=lambda v: v.denominator))
-        improved = _improved(bellman, current)
+        improved = _improved(bellman, current, best_bias)
         if improved is None:
             return current
         if not bellman.exact:
@@ -75,16 +84,16 @@ def advantage(bellman: Bellman, current: Evaluation, term: int) -> tuple[Numbers
     return lead, float(16 * EPSILON * size + 8 * np.abs(lead[current.policy]).max())
 
 
-def _improved(bellman: Bellman, current: Evaluation) -> Ints | None:
+def _improved(bellman: Bellman, current: Evaluation, best_bias: bool) -> Ints | None:
     # On large models the last term is too ill-conditioned to follow in floats.
-    last = 2 if bellman.exact or bellman.n_states <= DENSE_STATES else 1
+    last = 2 if bellman.exact or best_bias or bellman.n_states <= DENSE_STATES else 1
     terms = [1] if bellman.discount < 1 else range(last + 1)
     tied: Bools = np.ones(len(bellman.r), bool)
     for term in terms:
         lead, noise = advantage(bellman, current, term)
         choice = bellman.greedy(np.where(tied, lead, -np.inf))
         better = lead[choice] > noise
-        if term == 2 and not bellman.exact:
+        if term == 2 and not (bellman.exact or best_bias):
             # Finite values are certified anyway, and trading near-ties would only blur them.
             better &= current.gain != 0
         if better.any():

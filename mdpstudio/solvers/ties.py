@@ -3,7 +3,7 @@
 import numpy as np
 
 from mdpstudio.model.model import Bools
-from mdpstudio.solvers.bellman import Bellman
+from mdpstudio.solvers.bellman import Bellman, Numbers
 from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.solvers.policy_iteration import Evaluation, advantage
 
@@ -21,6 +21,16 @@ def best_rows(bellman: Bellman, optimal: Evaluation, bound: float) -> Bools:
         return tied
     lead, noise = advantage(bellman, optimal, 2)
     return _without_idling(bellman, optimal, tied, doubtful=tied & (lead < -noise))
+
+
+def greedy_rows(bellman: Bellman, gain: Numbers, bias: Numbers) -> Bools:
+    """The rows that are best against some policy's values: by gain, and then by bias."""
+    tied: Bools = np.ones(len(bellman.r), bool)
+    for q, v in ((bellman.ahead(gain), gain), (bellman.q(bias), bias)):
+        top = bellman.best(np.where(tied, q, -np.inf))
+        noise = 0 if bellman.exact else 1e-13 * (np.abs(v).max() + np.abs(top))
+        tied &= q >= (top - noise)[bellman.owner]
+    return tied
 
 
 def _without_idling(bellman: Bellman, optimal: Evaluation, tied: Bools, doubtful: Bools) -> Bools:

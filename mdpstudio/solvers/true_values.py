@@ -8,81 +8,109 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from mdpstudio.errors import StudioError
+from mdpstudio.errors import InputError, StudioError
 from mdpstudio.i18n import _
-from mdpstudio.model.model import Bools, Floats, Ints, Model
+from mdpstudio.model.model import Floats, Ints, Model
+from mdpstudio.model.names import OPTIMAL
+from mdpstudio.model.policy import Policy
 from mdpstudio.solvers import explanations
-from mdpstudio.solvers.bellman import Bellman, Numbers
+from mdpstudio.solvers.average_bounds import certify_average
+from mdpstudio.solvers.bellman import Bellman, Numbers, as_floats, limit, signed
 from mdpstudio.solvers.certificates import Certificate, certify
 from mdpstudio.solvers.exact_chain import TooCostly
 from mdpstudio.solvers.first_policy import first_policy, staying_in_gaining_loops
 from mdpstudio.solvers.float_chain import Singular
 from mdpstudio.solvers.policy_iteration import Evaluation, policy_iteration
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Loop, Solution
-from mdpstudio.solvers.ties import best_rows
+from mdpstudio.solvers.ties import best_rows, greedy_rows
 
 ALWAYS_EXACT_ARROWS = 160
 _AFFORDABLY_EXACT_ARROWS = 3000
 _AFFORDABLY_EXACT_STATES = 300
 _LOOSEST_RELATIVE_BOUND = 1e-5
 _NEARLY_ONE = 1 - Fraction(1, 10**6)
+MOST_EXACT_STATES = 2000
+_MOST_EXACT_ARROWS = 100_000
+
+
+class _Question(NamedTuple):
+    model: Model
+    policy: Policy | None
+    tolerance: float
+    exact: bool
+    average: bool
+
+    def rows(self, exact: bool) -> Bellman:
+        rows = Bellman.of(self.model, exact)
+        return replace(rows, discount=Fraction(1)) if self.average else rows
 
 
 def true_values(
-    model: Model, uniform: bool = False, tolerance: float = DEFAULT_TOLERANCE
+    model: Model,
+    policy: Policy | None = None,
+    tolerance: float = DEFAULT_TOLERANCE,
+    exact: bool = False,
+    average: bool = False,
 ) -> Solution:
-    """The optimal values, or those of the uniform random policy."""
-    rows = Bellman.of(model)
-    bellman = rows.uniform() if uniform else rows
-    policy, rounds, proof = first_policy(bellman), 0, None
+    """The optimal values, or a policy's. With `average`, gain and bias."""
+    if exact:
+        require_exact_size(model)
+    question = _Question(model, policy, tolerance, exact, average)
+    rows = question.rows(exact=False)
+    bellman = rows.following(policy)
+    start, rounds, proof = first_policy(bellman), 0, None
     with suppress(Singular):
         # A discounted optimum is a cheap first policy for the harder cases.
         guess = replace(bellman, discount=min(bellman.discount, _NEARLY_ONE))
-        result = policy_iteration(guess, policy)
-        policy, rounds = result.policy, result.rounds
-        if len(model.target) > ALWAYS_EXACT_ARROWS and _signs_are_exact(bellman, uniform):
+        result = policy_iteration(guess, start)
+        start, rounds = result.policy, result.rounds
+        is_large = len(model.target) > ALWAYS_EXACT_ARROWS
+        if is_large and not exact and (average or _signs_are_exact(bellman, policy)):
             if bellman.discount == 1:
-                policy = staying_in_gaining_loops(bellman, policy)
+                start = staying_in_gaining_loops(bellman, start)
             if guess.discount != bellman.discount:
-                result = policy_iteration(bellman, policy)
+                result = policy_iteration(bellman, start)
                 result = replace(result, rounds=rounds + result.rounds)
             proof = certify(bellman, result)
-    if proof and proof.bound > tolerance and not _is_informative(proof):
+            if average and (proof is None or proof.result.gain.any()):
+                proof = certify_average(bellman, policy_iteration(bellman, result.policy, True))
+    if proof and proof.bound > tolerance and not _is_informative(proof, average):
         proof = None
     if proof is None or (proof.bound > tolerance and _affordably_exact(model)):
         with suppress(TooCostly):
-            return _exact_solution(model, policy, rounds, uniform, tolerance)
+            return _exact_solution(question, start, rounds)
     if proof is None:
-        raise StudioError(
-            _(
-                "This model cannot be solved reliably at this discount: double precision proves "
-                "too little, and it is too large for exact fractions. Use a discount such as "
-                "0.9999."
-            )
-        )
-    return _solution(model, rows, proof.result, proof.bound, uniform, tolerance)
+        raise StudioError(explanations.too_costly() if exact else explanations.unreliable(average))
+    return _solution(question, rows, proof.result, proof.bound)
 
 
-def _is_informative(proof: Certificate) -> bool:
+def require_exact_size(model: Model) -> None:
+    if len(model.states) > MOST_EXACT_STATES or len(model.target) > _MOST_EXACT_ARROWS:
+        message = _("Exact fractions are for models of up to {states} states and {arrows} arrows.")
+        raise InputError(message.format(states=MOST_EXACT_STATES, arrows=_MOST_EXACT_ARROWS))
+
+
+def _is_informative(proof: Certificate, average: bool) -> bool:
     """Digits that may well be wrong are never shown, not even with a warning."""
-    finite = proof.result.bias[proof.result.gain == 0]
+    finite = proof.result.bias[(proof.result.gain == 0) | average]
     return bool(proof.bound <= _LOOSEST_RELATIVE_BOUND * np.abs(finite).max(initial=0))
 
 
-def _exact_solution(
-    model: Model, policy: Ints, rounds: int, uniform: bool, tolerance: float
-) -> Solution:
-    rows = Bellman.of(model, exact=True)
-    result = policy_iteration(rows.uniform() if uniform else rows, policy)
+def _exact_solution(question: _Question, start: Ints, rounds: int) -> Solution:
+    rows = question.rows(exact=True)
+    result = policy_iteration(rows.following(question.policy), start)
     result = replace(result, rounds=max(rounds - 1, 0) + result.rounds)
+    given = [*result.gain, *result.bias] if question.average else result.bias[result.gain == 0]
     try:
         # All that is left is the rounding of each fraction to the nearest float.
-        errors = [abs(Fraction(float(v)) - v) for v in result.bias[result.gain == 0]]
-        bound = math.nextafter(max(errors), math.inf) if any(errors) else 0.0
-        return _solution(model, rows, result, bound, uniform, tolerance)
+        errors = [abs(Fraction(float(v)) - v) for v in given]
+        rounds_off = any(errors) and not question.exact
+        bound = math.nextafter(max(errors), math.inf) if rounds_off else 0.0
+        return _solution(question, rows, result, bound)
     except OverflowError:
         raise StudioError(_("The values are finite, but too large to write down.")) from None
 
@@ -94,34 +122,42 @@ def _affordably_exact(model: Model) -> bool:
     )
 
 
-def _signs_are_exact(bellman: Bellman, averaged: bool) -> bool:
+def _signs_are_exact(bellman: Bellman, policy: Policy | None) -> bool:
     """At discount 1 it matters whether a reward is 0, which a float mean of several can blur."""
-    blurred = np.abs(bellman.r) < 1e-12 * bellman.r_size
-    return not (averaged and bellman.discount == 1 and blurred.any())
+    if policy is None or bellman.discount < 1:
+        return True
+    return not (np.abs(bellman.r) < 1e-12 * bellman.r_size)[policy.counts > 1].any()
 
 
-def _solution(
-    model: Model, rows: Bellman, result: Evaluation, bound: float, uniform: bool, tolerance: float
-) -> Solution:
-    sign = -1 if model.minimise else 1
-    row_gain, row_bias = rows.ahead(result.gain), rows.q(result.bias)
-    values, q = _limit(result.gain, result.bias), _limit(row_gain, row_bias)
+def _solution(question: _Question, rows: Bellman, result: Evaluation, bound: float) -> Solution:
+    model, policy, tolerance, exact, average = question
+    row_gain, q = rows.ahead(result.gain), rows.q(result.bias)
+    if average:
+        values, q = result.bias.copy(), q - result.gain[rows.owner]
+    else:
+        values, q = limit(result.gain, result.bias), limit(row_gain, q)
     if not rows.exact and bound <= tolerance / 2:
         # What cannot be told from 0 is written as 0, not as noise such as 3e-17.
         noise = np.abs(values) <= np.minimum(bound, 1e-14 * rows.best(_size(rows, result.bias)))
         bound += np.abs(values[noise]).max(initial=0)
         values[noise] = 0
-    best = _greedy(rows, result) if uniform else best_rows(rows, result, bound)
-    loops = _loops(model, result, uniform, sign)
+
+    def given(x: Numbers) -> Numbers:
+        return signed(model, x if exact else as_floats(x))
+
+    best = greedy_rows(rows, result.gain, result.bias) if policy else best_rows(rows, result, bound)
+    loops = () if average else _loops(model, result, policy)
     return Solution(
         model,
-        values=sign * values + 0.0,  # Adding 0 turns -0.0 into 0.0.
-        row_values=sign * q + 0.0,
+        values=given(values),
+        row_values=given(q),
         best_rows=best,
-        chosen_rows=None if uniform else result.policy,
-        method="policy-evaluation" if uniform else "policy-iteration",
-        iterations=1 if uniform else result.rounds,
+        followed=policy or Policy.choosing(model, result.policy, OPTIMAL),
+        method="policy-evaluation" if policy else "policy-iteration",
+        iterations=1 if policy else result.rounds,
         error_bound=float(bound),
+        gain=given(result.gain) if average else None,
+        row_gain=given(row_gain) if average else None,
         loops=loops,
         notices=(
             *model.notices,
@@ -131,30 +167,14 @@ def _solution(
     )
 
 
-def _limit(gain: Numbers, bias: Numbers) -> Floats:
-    """The limit of the discounted value as the discount goes to 1."""
-    return np.where(gain > 0, np.inf, np.where(gain < 0, -np.inf, bias)).astype(float)
-
-
 def _size(rows: Bellman, v: Floats) -> Floats:
     return rows.r_size + rows.ahead(np.abs(v))
 
 
-def _greedy(rows: Bellman, result: Evaluation) -> Bools:
-    tied: Bools = np.ones(len(rows.r), bool)
-    for q, v in ((rows.ahead(result.gain), result.gain), (rows.q(result.bias), result.bias)):
-        top = rows.best(np.where(tied, q, -np.inf))
-        noise = 0 if rows.exact else 1e-13 * (np.abs(v).max() + np.abs(top))
-        tied &= q >= (top - noise)[rows.owner]
-    return tied
-
-
-def _loops(model: Model, result: Evaluation, uniform: bool, sign: int) -> tuple[Loop, ...]:
-    closed = result.chain.closed_class
-    taken: Ints = np.arange(len(model.r)) if uniform else result.policy
-    taken = taken[(closed >= 0)[model.owner[taken]] & (result.gain != 0)[model.owner[taken]]]
+def _loops(model: Model, result: Evaluation, policy: Policy | None) -> tuple[Loop, ...]:
+    closed, gain = result.chain.closed_class, signed(model, result.gain)
+    taken: Ints = np.flatnonzero(policy.taken) if policy else result.policy
+    taken = taken[(closed >= 0)[model.owner[taken]] & (gain != 0)[model.owner[taken]]]
     taken = taken[np.argsort(closed[model.owner[taken]], kind="stable")]
     groups = np.split(taken, np.flatnonzero(np.diff(closed[model.owner[taken]])) + 1)
-    return tuple(
-        Loop(rows, sign * float(result.gain[model.owner[rows[0]]])) for rows in groups if len(rows)
-    )
+    return tuple(Loop(rows, float(gain[model.owner[rows[0]]])) for rows in groups if len(rows))

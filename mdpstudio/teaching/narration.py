@@ -1,46 +1,77 @@
 """The words that go with a frame: where the run is, and what needs explaining."""
 
+import numpy as np
+
 from mdpstudio.i18n import _, ngettext
-from mdpstudio.model.numerals import bound_text, short_text
+from mdpstudio.model.names import UNIFORM
+from mdpstudio.model.numerals import bound_text, number_text, short_text
+from mdpstudio.solvers.bellman import as_floats
 from mdpstudio.solvers.run import Run
+from mdpstudio.solvers.solution import Solution
+from mdpstudio.solvers.sweep import Phase
+from mdpstudio.teaching.flow import Flow
+from mdpstudio.teaching.reading import Reading
 from mdpstudio.teaching.readout import Readout
+from mdpstudio.teaching.walk import Walk
 
 
 def headline(readout: Readout, run: Run | None = None) -> str:
-    frame = readout.frame
+    frame, horizon = readout.frame, readout.solution.horizon
     if frame.sweep is None:
-        if run is None:
-            return _("The true values")
-        if run.converged_at is None:
-            return _("Solved")
-        text = ngettext("Solved in {k} sweep", "Solved in {k} sweeps", run.converged_at)
-        return text.format(k=run.converged_at)
+        return _solved(readout.solution, run)
     if frame.sweep == 0:
-        return _("Before the first sweep")
-    if frame.state is None:
-        return _("After sweep {k}").format(k=frame.sweep)
-    name = readout.model.states[frame.state]
-    return _("Sweep {k}, backing up {state}").format(k=frame.sweep, state=name)
+        if frame.method and frame.method.improves:
+            return _("The first policy")
+        return _("Before the first sweep") if horizon is None else _("At the end: no steps left")
+    name = "" if frame.state is None else readout.model.states[frame.state]
+    text = _("Sweep {k}, backing up {state}") if name else _("After sweep {k}")
+    if horizon is not None:
+        text = ngettext("t = {t}, {k} step left", "t = {t}, {k} steps left", frame.sweep)
+        text += ": {state}" * bool(name)
+    elif frame.phase is Phase.IMPROVE:
+        text = _("Round {round}, improving {state}") if name else _("Round {round}, improved")
+    elif frame.phase is Phase.SOLVE:
+        text = _("Round {round}, evaluated")
+    elif frame.round:
+        text = _("Round {round}, evaluation sweep {turn}") + ": {state}" * bool(name)
+    time = (horizon or 0) - frame.sweep
+    return text.format(k=frame.sweep, state=name, round=frame.round, turn=frame.turn, t=time)
 
 
 def setting(readout: Readout) -> str:
     """What the numbers depend on, for views that show no controls."""
+    truth, frame = readout.solution, readout.frame
     parts = [f"γ = {short_text(readout.model.discount)}"]
-    if readout.frame.sweep:
-        parts.insert(0, _("in place") if readout.frame.in_place else _("synchronous"))
-    if readout.solution.chosen_rows is None:
-        parts.append(_("uniform random policy"))
+    if truth.gain is not None:
+        parts = [_("average reward: the states show the bias")]
+    if frame.sweep and frame.method:
+        parts.insert(0, frame.method.title[:1].lower() + frame.method.title[1:])
+    if not truth.optimal and truth.model.has_choices:
+        name = truth.followed.name
+        parts.append(
+            _("uniform random policy")
+            if name == UNIFORM
+            else _('policy "{name}"').format(name=name)
+        )
     return " · ".join(parts)
 
 
 def accuracy(readout: Readout) -> str:
-    bound = readout.frame.error_bound
+    frame, bound = readout.frame, readout.frame.error_bound
+    if frame.sweep is None and bound:
+        return _("The true values, proven to within {bound}").format(bound=bound_text(bound))
+    if frame.sweep is None:
+        return _("The true values, exactly")
+    if readout.solution.horizon is not None:
+        return _("The values with that many steps left")
+    if frame.sweep == 0 and frame.method and frame.method.solves:
+        return ""
+    if readout.solution.exact and frame.values.dtype != object:
+        return _("The fractions grew too long; these are rounded")
     if bound == float("inf"):
         return _("No error bound holds")
-    if readout.frame.sweep is None and bound:
-        return _("The true values, proven to within {bound}").format(bound=bound_text(bound))
-    if readout.frame.sweep is None:
-        return _("The true values, exactly")
+    if frame.sweep and readout.solution.gain is not None:
+        return _("Error in the gain: at most {bound}").format(bound=bound_text(bound))
     if bound == 0:
         return _("Exact: the proven error is 0")
     return _("Proven error: at most {bound}").format(bound=bound_text(bound))
@@ -53,6 +84,49 @@ def explanations(readout: Readout, run: Run) -> list[str]:
         ]
     warning = [run.warning()] if run.warning() else []
     if readout.frame.sweep is not None:
-        return [*warning, *run.model.notices]
+        return [*warning, *_relative_values(run.truth), *run.model.notices]
     # Once the infinite values are on show, their loop is explanation enough.
-    return [*run.truth.notices, *([] if run.truth.loops else warning)]
+    return [*_gain_and_bias(run.truth), *run.truth.notices, *([] if run.truth.loops else warning)]
+
+
+def _solved(truth: Solution, run: Run | None) -> str:
+    if truth.horizon is not None:
+        text = ngettext("With {n} step to go", "With {n} steps to go", truth.horizon)
+        return text.format(n=truth.horizon)
+    if run is None:
+        return _("The true values")
+    k = run.converged_at
+    if k is None:
+        return _("Solved")
+    if not run.method.improves:
+        return ngettext("Solved in {k} sweep", "Solved in {k} sweeps", k).format(k=k)
+    k = k // 2 if run.method.solves else -(-k // (run.options.evaluations + 1))
+    return ngettext("Solved in {k} round", "Solved in {k} rounds", k).format(k=k)
+
+
+def _one_gain(truth: Solution) -> bool:
+    return truth.gain is not None and float(np.ptp(as_floats(truth.gain))) <= 2 * truth.error_bound
+
+
+def _gain_and_bias(truth: Solution) -> list[str]:
+    if truth.gain is None:
+        return []
+    if not _one_gain(truth):
+        return [_("The gain ρ depends on where the process settles. The states show the bias ṽ.")]
+    text = _("The gain ρ is {gain} a step from every state. The states show the bias ṽ.")
+    return [text.format(gain=number_text(truth.gain[0], 4))]
+
+
+def _relative_values(truth: Solution) -> list[str]:
+    if truth.gain is None:
+        return []
+    if _one_gain(truth):
+        return [_("The states show relative values; the last step centres them to the bias.")]
+    return [_("The gains differ, so relative values drift apart. Their change tends to the gain.")]
+
+
+def caption(reading: Reading) -> list[str]:
+    """For a figure, whose numbers mean nothing without their discount and sweep."""
+    if isinstance(reading, Readout):
+        return [f"{headline(reading)} · {setting(reading)}", *reading.solution.notices[:3]]
+    return [reading.title] if isinstance(reading, Flow | Walk) else []

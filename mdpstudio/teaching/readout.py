@@ -1,25 +1,40 @@
 """One frame of a run, addressed by the parts of the drawing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from mdpstudio.model.document import StateId
 from mdpstudio.model.model import Bools, Floats, Ints, Model
-from mdpstudio.model.numerals import rounded
-from mdpstudio.solvers.run import Frame
-from mdpstudio.solvers.solution import Solution
+from mdpstudio.model.numerals import number_text
+from mdpstudio.model.policy import Policy
+from mdpstudio.solvers.bellman import Bellman, Numbers, as_floats, signed
+from mdpstudio.solvers.frame import Frame
+from mdpstudio.solvers.solution import Number, Solution
+from mdpstudio.solvers.sweep import Phase, tied_best
+from mdpstudio.teaching.atlas import Atlas
+from mdpstudio.teaching.reading import TINTS, Emphasis, Mark, Reading, policy_marks
 
-TINTS = 12  # Steps on each side of zero.
+LONGEST_IN_STATE = 11  # Characters of a fraction.
 
 
-@dataclass(frozen=True, eq=False)
-class Readout:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Readout(Reading):
+    atlas: Atlas
     solution: Solution
     frame: Frame
-    keys: list[StateId]  # The drawing's key for each of the model's states.
-    index: dict[StateId, int]  # And the reverse.
+    ranks: Ints | None = None
+    shows_actions: bool = True
+
+    @staticmethod
+    def solved(atlas: Atlas, solution: Solution) -> "Readout":
+        return Readout(atlas.document, atlas=atlas, solution=solution, frame=Frame.of(solution))
+
+    @property
+    def has_values(self) -> bool:
+        return not (self.frame.sweep == 0 and self.frame.method and self.frame.method.solves)
 
     @property
     def model(self) -> Model:
@@ -27,24 +42,21 @@ class Readout:
 
     @property
     def active(self) -> StateId | None:
-        return None if self.frame.state is None else self.keys[self.frame.state]
+        return None if self.frame.state is None else self.atlas.keys[self.frame.state]
 
     @cached_property
     def tints(self) -> Ints:
-        """From -TINTS (worst) to TINTS (best), on a scale that holds still through a run."""
-        values = -self.frame.values if self.model.minimise else self.frame.values
-        scale = _largest_finite(self.solution.values)
-        if np.isinf(self.solution.values).any() or not scale:
+        """On a scale that holds still through a run."""
+        values, truth = as_floats(self.frame.values), as_floats(self.solution.values)
+        scale = _largest_finite(truth)
+        if np.isinf(truth).any() or not scale:
             scale = max(scale, _largest_finite(values))
-        # The root lets the small values of the first sweeps show too.
-        share = np.clip(values / (scale or 1), -1, 1)
-        levels: Ints = np.round(TINTS * np.sign(share) * np.abs(share) ** 0.7).astype(np.intp)
-        return levels
+        return tint_levels((-values if self.model.minimise else values) / (scale or 1))
 
     @cached_property
     def thick_rows(self) -> Bools:
-        """The best actions. Under a given policy nobody chooses, so there are none."""
-        return self.frame.best_rows & (self.solution.chosen_rows is not None)
+        """The best actions, or those of the policy that is being followed or improved."""
+        return self.frame.policy.taken if self.frame.policy else self.frame.best_rows
 
     @cached_property
     def loop_rows(self) -> Bools:
@@ -54,36 +66,104 @@ class Readout:
         return rows
 
     def text(self, key: StateId) -> str:
-        return rounded(self.frame.values[self.index[key]])
+        return short(self.frame.values[self.atlas.index[key]])
 
-    def rows(self, key: StateId) -> range:
-        """The row of each of a state's actions, in order."""
-        state = self.index[key]
-        return range(0) if self.model.terminal[state] else self.model.rows(state)
+    def rank(self, key: StateId) -> int | None:
+        return None if self.ranks is None else int(self.ranks[self.atlas.index[key]])
 
-    def is_best(self, row: int) -> bool:
-        return bool(self.thick_rows[row] and self.model.actions[row])
+    def tint(self, key: StateId) -> int:
+        return int(self.tints[self.atlas.index[key]]) if self.has_values else 0
+
+    def marks(self, key: StateId) -> list[Mark]:
+        rows, frame = self.atlas.rows(key) if self.shows_actions else range(0), self.frame
+        if not rows or not self.model.actions[rows[0]]:
+            marks = [Mark()] * len(rows)
+        elif frame.policy:
+            marks = policy_marks(frame.policy.of_state(self.atlas.index[key]))
+        else:
+            marks = [Mark(Emphasis.BEST if frame.best_rows[i] else Emphasis.NONE) for i in rows]
+        return [
+            Mark(
+                Emphasis.LOOP if self.loop_rows[row] else emphasis,
+                "  ".join(filter(None, [note, self._q_note(row)])),
+            )
+            for row, (emphasis, note) in zip(rows, marks, strict=True)
+        ]
 
     @cached_property
-    def reads(self) -> dict[StateId, float]:
+    def reads(self) -> dict[StateId, Number]:
         """The successors of the state being backed up, with the values taken from them."""
         if self.frame.state is None:
             return {}
-        rows = self.model.rows(self.frame.state)
         first = self.model.first_arrow
-        targets = self.model.target[first[rows.start] : first[rows.stop]].tolist()
-        return {self.keys[target]: float(self.frame.read[target]) for target in targets}
+        return {
+            self.atlas.keys[target]: self.frame.read[target]
+            for row in self.read_rows
+            for target in self.model.target[first[row] : first[row + 1]].tolist()
+        }
 
-    def differences(self, other: "Readout") -> list[StateId]:
-        """The states that look different in another frame of the same model."""
+    @property
+    def read_rows(self) -> list[int]:
+        return (
+            []
+            if self.frame.state is None
+            else rows_in_play(self.model, self.frame, self.frame.state)
+        )
+
+    def greedy_policy(self) -> Policy:
+        """Greedy with respect to the values on show."""
+        rows, frame = Bellman.of(self.model), self.frame
+        best = frame.best_rows
+        v = signed(self.model, as_floats(frame.values))
+        if frame.sweep is not None and frame.phase is Phase.SOLVE:
+            best = tied_best(rows, signed(self.model, as_floats(frame.q)), v)
+        elif frame.sweep is not None and np.isfinite(v).all():
+            undiscounted = rows if frame.gain is None else replace(rows, discount=Fraction(1))
+            best = tied_best(rows, undiscounted.q(v), v)
+        elif frame.sweep is None and self.solution.optimal:
+            best = (
+                self.solution.followed.taken
+            )  # Of tied actions, not all mixtures earn the values.
+        return Policy.choosing(self.model, rows.first_of(best))
+
+    def differences(self, other: Reading) -> list[StateId] | None:
+        if not isinstance(other, Readout) or other.model is not self.model:
+            return None
+        if other.shows_q != self.shows_q or 0 in (self.frame.sweep, other.frame.sweep):
+            return None
+        if bool(self.frame.policy) != bool(other.frame.policy) or self.ranks is not other.ranks:
+            return None
+        if self.frame.values.dtype != other.frame.values.dtype:
+            return None
         rows = (self.thick_rows != other.thick_rows) | (self.loop_rows != other.loop_rows)
+        rows |= self.shows_q and self.frame.q != other.frame.q
         changed = (self.frame.values != other.frame.values) | (self.tints != other.tints)
         changed[self.model.owner[rows]] = True
-        return [self.keys[state] for state in np.flatnonzero(changed).tolist()]
+        return [self.atlas.keys[state] for state in np.flatnonzero(changed).tolist()]
+
+    def _q_note(self, row: int) -> str:
+        method = self.frame.method
+        unknown = self.frame.sweep == 0 and not (method and method.keeps_q)
+        if not self.shows_q or unknown or not self.model.actions[row]:
+            return ""
+        return f"q {short(self.frame.q[row])}"
 
 
-def solved_readout(solution: Solution, keys: list[StateId]) -> Readout:
-    return Readout(solution, Frame.of(solution), keys, {key: i for i, key in enumerate(keys)})
+def rows_in_play(model: Model, frame: Frame, state: int) -> list[int]:
+    """To evaluate a policy, a backup needs only the actions that it takes."""
+    policy = frame.followed
+    return [row for row in model.rows(state) if policy is None or policy.taken[row]]
+
+
+def short(value: Number) -> str:
+    return number_text(value, longest=LONGEST_IN_STATE)
+
+
+def tint_levels(shares: Numbers) -> Ints:
+    # The root lets the small values of the first sweeps show too.
+    share = np.clip(as_floats(shares), -1, 1)
+    levels: Ints = np.round(TINTS * np.sign(share) * np.abs(share) ** 0.7).astype(np.intp)
+    return levels
 
 
 def _largest_finite(values: Floats) -> float:

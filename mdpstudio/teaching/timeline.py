@@ -1,8 +1,10 @@
 """The moments of a run in order: the start, every backup of every sweep, then the true values."""
 
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from mdpstudio.solvers.run import Frame, Run
+from mdpstudio.solvers.frame import Frame
+from mdpstudio.solvers.run import Run
 
 
 class Moment(NamedTuple):
@@ -15,19 +17,26 @@ SOLVED = Moment(None)
 
 
 def frame_at(run: Run, moment: Moment) -> Frame:
-    return Frame.of(run.truth) if moment.sweep is None else run.frame(moment.sweep, moment.backups)
+    """A run that is shown beside a longer one waits at its end."""
+    if moment.sweep is None or (moment.sweep > run.length and run.ending):
+        return Frame.of(run.truth)
+    return (
+        run.frame(run.length)
+        if moment.sweep > run.length
+        else run.frame(moment.sweep, moment.backups)
+    )
 
 
 def last_step(run: Run) -> int:
     """The step of the true values."""
-    return run.length * len(run.order) + 1
+    return run.steps[run.length] + 1
 
 
 def step_of(run: Run, moment: Moment) -> int:
-    if moment.sweep is None:
+    if moment.sweep is None or moment.sweep > run.length:
         return last_step(run)
-    n = len(run.order)
-    return moment.sweep * n if moment.backups is None else (moment.sweep - 1) * n + moment.backups
+    end = run.steps[moment.sweep]
+    return end if moment.backups is None else min(run.steps[moment.sweep - 1] + moment.backups, end)
 
 
 def moment_at(run: Run, step: int) -> Moment:
@@ -37,8 +46,9 @@ def moment_at(run: Run, step: int) -> Moment:
     step = min(step, last_step(run) - 1)
     if step <= 0:
         return START
-    sweep, backup = divmod(step - 1, len(run.order))
-    return Moment(sweep + 1, backup + 1)
+    sweep = bisect_left(run.steps, step)
+    at_once = run.steps[sweep] - run.steps[sweep - 1] < len(run.order)
+    return Moment(sweep, None if at_once else step - run.steps[sweep - 1])
 
 
 def after_steps(run: Run, moment: Moment, steps: int) -> Moment:
@@ -49,7 +59,7 @@ def after_steps(run: Run, moment: Moment, steps: int) -> Moment:
 
 def after_sweeps(run: Run, moment: Moment, sweeps: int) -> Moment:
     """The end of a later or earlier sweep. A sweep that is under way counts as the first."""
-    n, step = max(len(run.order), 1), step_of(run, moment)
-    sweep = step // n + sweeps if sweeps > 0 else -(-step // n) + sweeps
-    reached = after_steps(run, moment, sweep * n - step)
-    return Moment(reached.sweep)
+    step, known = step_of(run, moment), run.steps[: run.length + 1]
+    sweep = sweeps + (bisect_right(known, step) - 1 if sweeps > 0 else bisect_left(known, step))
+    goal = known[max(sweep, 0)] if sweep < len(known) else last_step(run)
+    return Moment(after_steps(run, moment, goal - step).sweep if goal != step else moment.sweep)

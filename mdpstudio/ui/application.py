@@ -113,5 +113,5 @@ def _on_startup_message(kind: QtMsgType, _context: QMessageLogContext, text: str
 
 
 def _warm_up() -> None:
-    for module in ("pyqtgraph", "scipy.sparse.linalg", "scipy.sparse.csgraph"):
+    for module in ("pyqtgraph", "scipy.sparse.linalg", "scipy.sparse.csgraph", "scipy.special"):
         import_module(module)

@@ -9,11 +9,12 @@ from mdpstudio.diagram.hits import Hit, Part
 from mdpstudio.editing import gestures
 from mdpstudio.editing.gestures import Context, Pointer, Step, Tool, Typing
 from mdpstudio.i18n import _
+from mdpstudio.model.document import Ref
 from mdpstudio.model.problems import Problem
 from mdpstudio.ui import overlay
 from mdpstudio.ui.inline_editor import InlineEditor
 from mdpstudio.ui.pen import Pen
-from mdpstudio.ui.player import Player
+from mdpstudio.ui.playback import Source
 from mdpstudio.ui.stage import Stage
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import tooltip
@@ -29,6 +30,10 @@ _HINTS = {
     Part.LABEL: _("Drag to move · double-click to edit"),
     Part.LINK: _("Drag to bend · double-click to edit"),
 }
+_TOOL_HINTS = {
+    Tool.POLICY: _("Click an action to choose it · Shift+click shares · double-click types π"),
+    Tool.EPISODE: _("Click states or arrows in turn · Esc stops"),
+}
 _TYPING_HINT = _("Tab moves on · Enter accepts · Esc leaves it as it was")
 
 
@@ -37,23 +42,35 @@ class Canvas(Stage):
     refused = Signal(str)
     menu_wanted = Signal(QPoint)
     problem_clicked = Signal(Problem, QPoint)
+    picked = Signal(Ref, bool)  # With a tool that picks; and whether Shift was down.
     resized = Signal()
 
-    def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
-        super().__init__(workspace, player, theme)
-        self.tool = Tool.SELECT
+    def __init__(self, workspace: Workspace, source: Source, theme: Theme) -> None:
+        super().__init__(workspace, source, theme)
+        self._tool = Tool.SELECT
         self.editor: InlineEditor | None = None
         self._step = Step()
         self._hover: Hit | None = None
         self.setMouseTracking(True)
         self.setAccessibleName(_("Drawing"))
         workspace.selection_changed.connect(self.update)
+        workspace.pointed_changed.connect(self.update)
         workspace.revealed.connect(self.reveal)
         self.camera_moved.connect(self._place_editor)
 
     @property
     def hint(self) -> str:
-        return _TYPING_HINT if self.editor else _HINTS[self._hover and self._hover.part]
+        usual = _TOOL_HINTS.get(self.tool) or _HINTS[self._hover and self._hover.part]
+        return _TYPING_HINT if self.editor else usual
+
+    @property
+    def tool(self) -> Tool:
+        return self._tool
+
+    @tool.setter
+    def tool(self, tool: Tool) -> None:
+        self._tool = tool
+        self.hinted.emit(self.hint)
 
     def follow_document(self) -> None:
         # Whatever was under way refers to the drawing as it was.
@@ -98,15 +115,25 @@ class Canvas(Stage):
         pixel, selection = 1 / self.camera.zoom, self.workspace.selection
         overlay.paint_selection(pen, self.diagram, selection, self.view, pixel, self.sketched)
         super().paint_overlay(pen)
-        if self._hover and self._step.gesture is None:
+        if self._hover and self._step.gesture is None and not self.tool.picks:
             overlay.paint_hover(pen, self.diagram, self._hover, pixel)
+        elif self._step.gesture is None:
+            overlay.paint_pointed(pen, self.diagram, self.workspace.pointed, pixel, self.sketched)
         overlay.paint_sketch(pen, self._step.sketch, pixel)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         if event.button() == _LEFT:
             self.finish_typing()
-            self.take(gestures.press(self._pointer(event), self._context))
+            pointer = self._pointer(event)
+            hit = self._context.hit(pointer) if self.tool.picks else None
+            if not self.tool.picks or _problem_at(hit):
+                self.take(gestures.press(pointer, self._context))
+            elif hit:
+                self.hold_still()
+                self.picked.emit(
+                    gestures.selectable(self.workspace.document, hit.ref), pointer.shift
+                )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -125,8 +152,12 @@ class Canvas(Stage):
             self.problem_clicked.emit(problem, event.globalPosition().toPoint())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() != _LEFT:
+        if event.button() != _LEFT or self.tool is Tool.EPISODE:
             self.mousePressEvent(event)
+        elif self.tool is Tool.POLICY:
+            hit = self._context.hit(self._pointer(event))
+            if hit and not hit.ref.is_state:
+                self.take(Step(typing=Typing(hit.ref._replace(arrow=-1), first="chance")))
         elif self.tool is not Tool.STATE or not self.workspace.selection:
             self.take(gestures.double_click(self._pointer(event), self._context))
         elif len(self.workspace.selection) == 1:  # The first click has made the state.
@@ -182,13 +213,16 @@ class Canvas(Stage):
 
     def _set_hover(self, hit: Hit | None, shift: bool) -> None:
         shape = Qt.CursorShape.ArrowCursor
-        if _problem_at(hit):
+        if _problem_at(hit) or (hit and self.tool.picks):
             shape = Qt.CursorShape.PointingHandCursor
         elif gestures.starts_arrow(hit, shift, self.tool) if hit else self.tool is Tool.STATE:
             shape = Qt.CursorShape.CrossCursor
         self.setCursor(shape)
         if (hit and hit[:3]) != (self._hover and self._hover[:3]):
             self._hover = hit
+            self.workspace.point_at(
+                gestures.with_its_parts(self.workspace.document, hit.ref) if hit else ()
+            )
             self.hinted.emit(self.hint)
             self.update()
 

@@ -9,6 +9,8 @@ from mdpstudio.editing import edits
 from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref, State
+from mdpstudio.ui import policy_commands
+from mdpstudio.ui.panels.working import EXPECTATION, OPTIMALITY
 
 if TYPE_CHECKING:
     from mdpstudio.ui.window import Window
@@ -41,7 +43,7 @@ def _any_states(window: "Window") -> object:
 
 
 def _started(window: "Window") -> object:
-    return window.player.moment
+    return window.playback.has_begun
 
 
 def _edit_in_place(window: "Window") -> None:
@@ -68,8 +70,8 @@ def _escape(window: "Window") -> None:
 
 def _nudge_or_step(direction: complex, far: bool) -> Callable[["Window"], None]:
     def run(window: "Window") -> None:
-        workspace, player, keys = window.workspace, window.player, _states(window)
-        if keys and player.moment is None:
+        workspace, player, keys = window.workspace, window.playback, _states(window)
+        if keys and not player.has_begun:
             moved = edits.move_states(workspace.document, keys, direction * (20 if far else 2))
             workspace.commit(moved, gesture=("nudge", workspace.selection))
         elif direction.real and workspace.document.states:
@@ -80,7 +82,7 @@ def _nudge_or_step(direction: complex, far: bool) -> Callable[["Window"], None]:
 
 def _play(window: "Window") -> None:
     window.workspace.select([])  # The last thing drawn would glow all through the run.
-    window.player.toggle()
+    window.playback.toggle()
 
 
 def _all_selected(holds: Callable[[State], bool]) -> Test:
@@ -91,12 +93,43 @@ def _all_selected(holds: Callable[[State], bool]) -> Test:
     return test
 
 
-def _tool(tool: Tool, title: str, key: str) -> Command:
+def _has_actions(window: "Window") -> object:
+    return window.workspace.document.has_actions
+
+
+def _can_act(window: "Window") -> object:
+    return _has_actions(window) and not window.workspace.checked.errors
+
+
+def _named_policy(window: "Window") -> object:
+    return window.workspace.named_policy
+
+
+def _rename_policy(window: "Window") -> None:
+    window.show_panel(window.solver)
+    window.solver.rename_policy()
+
+
+def _click_episode(window: "Window") -> None:
+    window.show_panel(window.simulator)
+    window.canvas.tool = Tool.SELECT if window.canvas.tool is Tool.EPISODE else Tool.EPISODE
+
+
+def _equation(mode: int) -> Callable[["Window"], None]:
+    def run(window: "Window") -> None:
+        window.show_panel(window.working)
+        window.working.mode.choose(mode)
+
+    return run
+
+
+def _tool(tool: Tool, title: str, key: str, enabled: Test | None = None) -> Command:
     return Command(
         f"tool-{tool.name.lower()}",
         _("{name} Tool").format(name=title),
         lambda w: setattr(w.canvas, "tool", tool),
         (key,),
+        enabled,
         checked=lambda w: w.canvas.tool is tool,
         short_title=title,
         on_canvas=True,
@@ -136,6 +169,22 @@ COMMANDS = (
     _tool(Tool.SELECT, _("Select"), "V"),
     _tool(Tool.STATE, _("State"), "O"),
     _tool(Tool.ARROW, _("Arrow"), "A"),
+    _tool(Tool.POLICY, _("Policy"), "P", _has_actions),
+    Command("tool-episode", _("Click an &Episode"), _click_episode, (), _any_states,
+            lambda w: w.canvas.tool is Tool.EPISODE),
+    Command("copy-latex", _("Copy Working as &LaTeX"), lambda w: w.working.copy(),
+            ("Ctrl+Shift+C",)),
+
+    Command("new-policy", _("&New Policy"), policy_commands.new_policy, (), _has_actions),
+    Command("greedy-policy", _("New &Greedy Policy"), policy_commands.new_greedy_policy, (),
+            _can_act),
+    Command("rename-policy", _("&Rename Policy"), _rename_policy, (), _named_policy),
+    Command("delete-policy", _("&Delete Policy"), policy_commands.delete_policy, (), _named_policy),
+    Command("induced", _("&Show Its Reward Process"),
+            lambda w: w.panes.show_induced(not w.panes.shows_induced), (), _has_actions,
+            lambda w: w.panes.shows_induced),
+    Command("open-induced", _("&Open Its Reward Process as a New Model"),
+            policy_commands.open_induced, (), _can_act),
 
     Command("zoom-in", _("Zoom &In"), lambda w: w.canvas.zoom(1.25), (_Std.ZoomIn, "Ctrl+=")),
     Command("zoom-out", _("Zoom &Out"), lambda w: w.canvas.zoom(0.8), (_Std.ZoomOut,)),
@@ -150,15 +199,24 @@ COMMANDS = (
 
     Command("play", _("&Play or Pause"), _play, ("Space",),
             _any_states, short_title=_("Play"), on_canvas=True),
-    Command("step", _("&Step One Backup\tRight"), lambda w: w.player.step(), ("PgDown",),
+    Command("step", _("&Step\tRight"), lambda w: w.playback.step(), ("PgDown",),
             _any_states, short_title=_("Step")),
-    Command("sweep", _("Step One S&weep\tShift+Right"), lambda w: w.player.sweep(), (),
+    Command("sweep", _("Step a S&weep or Episode\tShift+Right"), lambda w: w.playback.sweep(), (),
             _any_states, short_title=_("Sweep")),
-    Command("back", _("Step &Back\tLeft"), lambda w: w.player.step(-1), ("PgUp",),
+    Command("back", _("Step &Back\tLeft"), lambda w: w.playback.step(-1), ("PgUp",),
             _started, short_title=_("Back")),
-    Command("solve", _("Solve &Now"), lambda w: w.player.solve(), ("End",), _any_states,
+    Command("solve", _("Go to the Resul&t"), lambda w: w.playback.solve(), ("End",), _any_states,
             short_title=_("Solve now"), on_canvas=True),
-    Command("reset", _("&Reset"), lambda w: w.player.reset(), ("Home",), _started, on_canvas=True),
+    Command("reset", _("&Reset"), lambda w: w.playback.reset(), ("Home",), _started,
+            on_canvas=True),
+    Command("exact", _("Exact &Fractions"),
+            lambda w: w.workspace.show_fractions(not w.workspace.exact), ("X",),
+            checked=lambda w: w.workspace.exact, short_title=_("Exact fractions"), on_canvas=True),
+    Command("show-q", _("Show &q on the Actions"), lambda w: w.player.show_q(not w.player.shows_q),
+            ("Q",), lambda w: _has_actions(w) and not w.player.setting.method.keeps_q,
+            lambda w: w.player.shows_q, _("q on the actions"), on_canvas=True),
+    Command("expectation", _("Bellman E&xpectation Equation"), _equation(EXPECTATION)),
+    Command("optimality", _("Bellman &Optimality Equation"), _equation(OPTIMALITY)),
 
     Command("keys", _("&Gestures and Keys"), lambda w: w.show_keys(), ("F1",)),
 
@@ -171,13 +229,19 @@ COMMANDS = (
     ),
 )
 
-# "-" is a separator; "recent" and "examples" are submenus.
+# "-" is a separator; "recent", "examples" and "compare" are submenus.
+POLICY_MENU = (
+    "tool-policy new-policy greedy-policy rename-policy delete-policy - "
+    "compare induced open-induced"
+)
 MENUS = {
     _("&File"): "new new-window open recent examples - save save-as export - close quit",
     _("&Edit"): "undo redo - select-all edit terminal start straighten delete - "
-                "tool-select tool-state tool-arrow",
+                "copy-latex - tool-select tool-state tool-arrow",
     _("&View"): "zoom-in zoom-out fit - side below dark - present",
-    _("&Solve"): "play step sweep back - solve reset",
+    _("&Solve"): "play step sweep back - solve reset - exact show-q - expectation optimality - "
+                 "tool-episode",
+    _("&Policy"): POLICY_MENU,
     _("&Help"): "keys",
 }
 # fmt: on

@@ -27,8 +27,8 @@ from mdpstudio.errors import FileError
 from mdpstudio.formats.disk import write_atomically
 from mdpstudio.i18n import _
 from mdpstudio.teaching import narration
-from mdpstudio.teaching.readout import Readout
-from mdpstudio.ui import painting, sketching
+from mdpstudio.teaching.reading import Reading
+from mdpstudio.ui import animation, outlines, painting, sketching
 from mdpstudio.ui.fonts import SANS
 from mdpstudio.ui.pen import Pen, advance
 from mdpstudio.ui.theme import LIGHT
@@ -44,21 +44,17 @@ _NARROWEST_CAPTION = 460
 class Picture(NamedTuple):
     diagram: Diagram
     area: Box
-    readout: Readout | None
+    reading: Reading
 
     @property
     def caption(self) -> list[str]:
-        """Values mean nothing without their discount and sweep."""
-        if self.readout is None:
-            return []
-        texts = [f"{narration.headline(self.readout)} · {narration.setting(self.readout)}"]
-        texts += self.readout.solution.notices[:3]
+        texts = narration.caption(self.reading)
         width = int(max(self.area.width, _NARROWEST_CAPTION) / 9.5)
         return [line for text in texts for line in textwrap.wrap(text, width)]
 
     @property
     def sheet(self) -> Box:
-        if self.readout is None:
+        if not self.caption:
             return self.area
         left, top, right, bottom = self.area
         wider = max(_NARROWEST_CAPTION - self.area.width, 0) / 2
@@ -72,7 +68,7 @@ class Picture(NamedTuple):
         return QSize(math.ceil(sheet.width * scale), math.ceil(sheet.height * scale))
 
     def paint(self, device: QPaintDevice, size: QSize) -> None:
-        diagram, area, readout = self
+        diagram, area, reading = self
         sheet = self.sheet
         zoom = min(size.width() / sheet.width, size.height() / sheet.height)
         with QPainter(device) as painter:
@@ -85,13 +81,13 @@ class Picture(NamedTuple):
                 > _MOST_DETAILED_ARROWS
             ):
                 sketching.sketch_arrows(pen, diagram, area, zoom)
-                sketching.sketch_values(pen, diagram, area, zoom, readout, named=zoom > 0.3)
+                sketching.sketch_values(pen, diagram, area, zoom, reading, named=zoom > 0.3)
             else:
+                outlines.paint_outlines(pen, diagram, area, reading)
                 painting.paint_arrows(pen, diagram, area)
-                painting.paint_values(pen, diagram, area, readout)
-                if readout:
-                    painting.paint_backup(pen, diagram, readout, readout, progress=1)
-            if readout:  # Cover what runs on below a cropped view.
+                painting.paint_values(pen, diagram, area, reading)
+                animation.paint_moment(pen, diagram, area, reading, reading, progress=1)
+            if self.caption:  # Cover what runs on below a cropped view.
                 pen.plate(sheet._replace(top=area.bottom), LIGHT.paper, corner=0)
             for number, line in enumerate(self.caption):
                 centre = complex(sheet.centre.real, area.bottom + LINE_HEIGHT * (number + 0.6))
@@ -151,13 +147,13 @@ KINDS = {
 }
 
 
-def picture_of(diagram: Diagram, readout: Readout | None, view: Box | None = None) -> Picture:
+def picture_of(diagram: Diagram, reading: Reading, view: Box | None = None) -> Picture:
     """The whole drawing or, if it runs out of the view, the part in the view."""
-    area = (diagram.bounds() or Box(0, 0, 100, 100)).grown(MARGIN)
+    area = (diagram.bounds() or Box(0, 0, 100, 100)).grown(MARGIN + 8 * bool(reading.groups))
     if view and view.meets(area):
         view = view.grown(MARGIN)
         area = Box(*map(max, area[:2], view[:2]), *map(min, area[2:], view[2:]))
-    return Picture(diagram, area, readout)
+    return Picture(diagram, area, reading)
 
 
 def export(picture: Picture, path: Path) -> None:

@@ -28,7 +28,8 @@ class InlineEditor(QFrame):
         self.typing = typing
         self._workspace, self._gesture, self._open = workspace, gesture, True
         document, ref = workspace.document, typing.ref
-        self._fields = forms.inline_fields(document, ref, typing.new_target is not None)
+        policy = "" if typing.is_new else workspace.named_policy
+        self._fields = forms.inline_fields(document, ref, typing.new_target is not None, policy)
         self.inputs: dict[str, QLineEdit] = {}
         columns = []
         for field in self._fields:
@@ -62,7 +63,7 @@ class InlineEditor(QFrame):
             self.typing.is_new and "action" in self.inputs and self.inputs["action"].text()
         )
         first = "probability" if joins_action else self._fields[0].key
-        line = self.inputs[self.typing.first or first]
+        line = self.inputs.get(self.typing.first, self.inputs[first])
         line.setFocus()
         line.selectAll()
 

@@ -20,6 +20,7 @@ _GESTURES = (
     (_("Double-click anything"), _("Edit it")),
     (_("Drag on empty canvas"), _("Select several things")),
     (_("Click a red mark"), _("Choose a fix")),
+    (_("Policy tool: click an action"), _("Choose it; with Shift, share; twice, type π")),
     (_("Arrow keys"), _("Nudge the selection; during a run, step")),
     (_("Ctrl+scroll, or pinch"), _("Zoom")),
     (_("Scroll, or middle-drag"), _("Pan")),

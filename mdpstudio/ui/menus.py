@@ -11,9 +11,11 @@ from mdpstudio.editing.fixes import fixes_for
 from mdpstudio.editing.gestures import new_state, selected_states
 from mdpstudio.formats.examples import EXAMPLES, PREFIX
 from mdpstudio.i18n import _
+from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.problems import Problem
+from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.ui import recent
-from mdpstudio.ui.commands import COMMANDS, MENUS, Command
+from mdpstudio.ui.commands import COMMANDS, MENUS, POLICY_MENU, Command
 from mdpstudio.ui.panels.problems import add_fixes
 from mdpstudio.ui.widgets import add_item
 
@@ -27,6 +29,8 @@ class Menus:
         self.actions = {command.name: self._action(command) for command in COMMANDS}
         for title, names in MENUS.items():
             self._fill(window.menuBar().addMenu(title), names)
+        self.policy_menu = QMenu(window)
+        self._fill(self.policy_menu, POLICY_MENU)
         window.canvas.menu_wanted.connect(self._context_menu)
         window.canvas.problem_clicked.connect(self._fix_menu)
 
@@ -70,6 +74,9 @@ class Menus:
             elif name == "recent":
                 files = menu.addMenu(_("Open &Recent"))
                 files.aboutToShow.connect(partial(self._list_recent, files))
+            elif name == "compare":
+                others = menu.addMenu(_("&Compare With"))
+                others.aboutToShow.connect(partial(self._list_policies, others))
             elif name == "examples":
                 examples = menu.addMenu(_("E&xamples"))
                 for example, title in EXAMPLES.items():
@@ -83,6 +90,18 @@ class Menus:
             add_item(menu, f"{path.name}  ({path.parent})", partial(self._window.open, path))
         if menu.isEmpty():
             menu.addAction(_("None yet")).setEnabled(False)
+
+    def _list_policies(self, menu: QMenu) -> None:
+        window, workspace = self._window, self._window.workspace
+
+        def compare(name: str) -> None:
+            window.show_panel(window.solver)
+            window.player.set_rival(name)
+
+        menu.clear()
+        for name in (OPTIMAL, UNIFORM, *workspace.document.policies):
+            item = add_item(menu, policy_title(name), partial(compare, name))
+            item.setEnabled(name != workspace.policy and workspace.document.has_actions)
 
     def _context_menu(self, position: QPoint) -> None:
         canvas, workspace, menu = self._window.canvas, self._window.workspace, self._popup()

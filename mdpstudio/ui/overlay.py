@@ -56,6 +56,18 @@ def paint_hover(pen: Pen, diagram: Diagram, hit: Hit, pixel: float) -> None:
         pen.disc(hit.centre, DOT_RADIUS + 12 * pixel, wash)
 
 
+def paint_pointed(
+    pen: Pen, diagram: Diagram, refs: Selection, pixel: float, sketched: bool
+) -> None:
+    """What a term, a cell or a branch in some panel stands for."""
+    colour = translucent(pen.theme.accent, 110)
+    for ref in sorted(refs)[:_MOST_RINGS]:
+        if ref.is_state or sketched:
+            pen.node(diagram.nodes[ref.state], None, colour, 8 * pixel, grown=5 * pixel)
+        elif not ref.is_arrow or ref._replace(arrow=-1) not in refs:
+            _glow(pen, diagram, ref, colour, pixel)
+
+
 def paint_sketch(pen: Pen, sketch: Sketch, pixel: float) -> None:
     accent = pen.theme.accent
     if sketch.band:

@@ -1,22 +1,21 @@
 """The one routine that paints a drawing: for the screen, the projector and every export.
 
-It has three parts, which the screen caches apart: the arrows, the values, and the backup.
+The screen caches its two parts apart: the arrows, and the values. What moves is in `animation`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
-from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE
-from mdpstudio.diagram.shapes import DOT_RADIUS, MARK_SIZE, Figure, Label, Link, Node, Style
-from mdpstudio.i18n import _
-from mdpstudio.model.numerals import rounded
-from mdpstudio.teaching.readout import Readout
-from mdpstudio.ui.pen import Pen, advance, translucent
-from mdpstudio.ui.theme import tint
+from mdpstudio.diagram.lettering import LINE_HEIGHT
+from mdpstudio.diagram.shapes import DOT_RADIUS, MARK_SIZE, NOTE_HEIGHT, Figure, Label, Node, Style
+from mdpstudio.model.document import Ref
+from mdpstudio.teaching.reading import Emphasis, Group, Mark, Reading
+from mdpstudio.ui.pen import Pen, advance
+from mdpstudio.ui.theme import Theme, tint
 
-_THIN, _LIT, _THICK = 1.8, 2.6, 4.2
-_VALUE_SIZE = 27
+_THIN, LIT, THICK = 1.8, 2.6, 4.2
+_VALUE_SIZE, _NOTE_SIZE = 27, 15
 
 
 def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
@@ -40,99 +39,87 @@ def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
                 paint_label(pen, label, theme.faint if ignored else None, ignored)
 
 
-def paint_values(pen: Pen, diagram: Diagram, area: Box, readout: Readout | None) -> None:
-    for figure in diagram.figures(diagram.keys_in(area)) if readout else ():
-        assert readout
+def paint_values(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None:
+    for figure in diagram.figures(diagram.keys_in(area)) if reading.has_marks else ():
         if figure.node.key in diagram.drafts:
             continue
-        for action, row in enumerate(readout.rows(figure.node.key)):
-            if readout.loop_rows[row]:
-                _action(pen, figure, action, pen.theme.loop, _THICK, area)
-            elif readout.is_best(row):
-                _action(pen, figure, action, pen.theme.best, _THICK, area)
-    paint_states(pen, diagram.nodes_in(area.grown(4)), readout)
+        marks = reading.marks(figure.node.key)
+        for action, (emphasis, _note) in enumerate(marks):
+            if emphasis.is_taken:
+                width = LIT if emphasis is Emphasis.SOMETIMES else THICK
+                paint_action(pen, figure, action, colour_of(pen.theme, emphasis), width, area)
+        paint_notes(pen, figure, marks, area)
+    paint_states(pen, diagram.nodes_in(area.grown(20)), reading)
 
 
-def paint_states(pen: Pen, nodes: Iterable[Node], readout: Readout | None) -> None:
-    theme = pen.theme
+def colour_of(theme: Theme, emphasis: Emphasis) -> str:
+    return {Emphasis.BEST: theme.best, Emphasis.LOOP: theme.loop}.get(emphasis, theme.accent)
+
+
+def paint_states(pen: Pen, nodes: Iterable[Node], reading: Reading) -> None:
+    theme, groups = pen.theme, reading.groups
     for node in nodes:
-        pen.node(node, fill_of(pen, node, readout), theme.ink)
-        top = -(len(node.name) - 1) * 10 - (14 if readout else 0)
+        pen.node(node, fill_of(pen, node, reading), theme.ink)
+        top = -(len(node.name) - 1) * 10 - (14 if reading.has_values else 0)
         for number, line in enumerate(node.name):
             pen.text(line, node.centre + 1j * (top + 20 * number), theme.ink, 500)
-        if readout:
-            text = readout.text(node.key)
+        if reading.has_values:
+            text = reading.text(node.key)
             room = 1.7 * node.radius / advance(text, _VALUE_SIZE, 600)
             size = min(_VALUE_SIZE, int(_VALUE_SIZE * room))
             pen.text(text, node.centre + 1j * (4 + 9 * len(node.name)), theme.ink, 600, size)
+        if groups:
+            paint_badge(pen, node, groups[node.key].name, group_colour(theme, groups[node.key]))
+        if (rank := reading.rank(node.key)) is not None:
+            colour = (theme.unset, theme.best, theme.error)[rank]
+            paint_badge(pen, node, "=▲▼"[rank], colour)
 
 
-def fill_of(pen: Pen, node: Node, readout: Readout | None) -> str:
-    level = int(readout.tints[readout.index[node.key]]) if readout else 0
+def paint_badge(pen: Pen, node: Node, text: str, colour: str) -> None:
+    centre = node.rim((-1 - 1j) / 2**0.5)
+    half = complex(max(advance(text, MARK_SIZE, 600) / 2 + 4, 11), 11)
+    pen.plate(Box.at(centre, half), colour, pen.theme.paper, corner=11)
+    pen.text(text, centre, pen.theme.paper, 600, MARK_SIZE)
+
+
+def group_colour(theme: Theme, group: Group) -> str:
+    return theme.series[group.number % len(theme.series)] if group.closed else theme.unset
+
+
+def fill_of(pen: Pen, node: Node, reading: Reading) -> str:
+    level = reading.tint(node.key)
     return pen.theme.terminal if node.square and not level else tint(pen.theme, level)
 
 
-def paint_backup(
-    pen: Pen, diagram: Diagram, readout: Readout, shown: Readout, progress: float
+def paint_action(
+    pen: Pen, figure: Figure, action: int, colour: str, width: float, area: Box, arrow: int = -1
 ) -> None:
-    """Light the arrows of the state being backed up, and carry its successors' values to it."""
-    key, theme = readout.active, pen.theme
-    if key is None:
-        return
-    figure = diagram.figure(key)
-    pen.node(figure.node, None, translucent(theme.halo, 90), 10, grown=6.5)
-    for action, row in enumerate(readout.rows(key)):
-        is_best = progress >= 1 and readout.is_best(row)
-        colour = theme.best if is_best else theme.active
-        thick = shown.is_best(row) or shown.loop_rows[row]  # It must cover what lies beneath.
-        _action(pen, figure, action, colour, _THICK if thick else _LIT, figure.box)
-    for target, value in readout.reads.items():
-        # A synchronous sweep reads the old value of a state that already shows its new one.
-        node, old = diagram.nodes[target], rounded(value)
-        if old != readout.text(target) and (target != key or progress >= 1):
-            chip(
-                pen,
-                _("was {value}").format(value=old),
-                node.centre + 1j * (29 + 9 * len(node.name)),
-            )
-    if progress >= 1:
-        return
-    eased = progress * progress * (3 - 2 * progress)
-    stems = {link.ref.action: link for link in figure.strokes.links if not link.ref.is_arrow}
+    """With all its outcomes, or with one."""
+
+    def is_part(ref: Ref) -> bool:
+        return ref.action == action and (arrow < 0 or ref.arrow in (arrow, -1))
+
     for link in figure.strokes.links:
-        target = diagram.document.arrow(link.ref).target if link.ref.is_arrow else -1
-        if target in readout.reads:
-            at = _along(link, stems.get(link.ref.action), eased)
-            chip(pen, rounded(readout.reads[target]), at, solid=True)
-
-
-def chip(pen: Pen, text: str, centre: complex, solid: bool = False) -> None:
-    theme = pen.theme
-    size = TEXT_SIZE if solid else MARK_SIZE
-    half = complex(max(advance(text, size, 600) / 2 + 5, 13), 0.66 * size)
-    pen.plate(Box.at(centre, half), theme.active if solid else theme.paper, theme.active, half.imag)
-    pen.text(text, centre, theme.paper if solid else theme.active, 600, size)
-
-
-def _along(link: Link, stem: Link | None, progress: float) -> complex:
-    """Backwards along an arrow, and then along its action's stem."""
-    if stem is None:
-        return link.curve.at(1 - progress)
-    if progress < 0.6:
-        return link.curve.at(1 - progress / 0.6)
-    return stem.curve.at((1 - progress) / 0.4)
-
-
-def _action(pen: Pen, figure: Figure, action: int, colour: str, width: float, area: Box) -> None:
-    for link in figure.strokes.links:
-        if link.ref.action == action and link.box.meets(area):
+        if is_part(link.ref) and link.box.meets(area):
             pen.curve(link.curve, colour, width, link.ref.is_arrow)
     for dot in figure.strokes.dots:
         if dot.ref.action == action:
             pen.disc(dot.centre, DOT_RADIUS, pen.theme.ink)
     for label in figure.labels:
-        if label.caption.ref.action == action and label.box.meets(area):
+        if is_part(label.caption.ref) and label.box.meets(area):
             paint_label(pen, label, colour)
+
+
+def paint_notes(pen: Pen, figure: Figure, marks: Sequence[Mark], area: Box) -> None:
+    for label in figure.labels:
+        action, room = label.caption.ref.action, label.box.width
+        text = marks[action].note if label.caption.note and action < len(marks) else ""
+        if text and label.box.meets(area):
+            size = min(_NOTE_SIZE, int(_NOTE_SIZE * room / advance(text, _NOTE_SIZE, 600)))
+            centre = complex(label.box.centre.real, label.box.bottom - NOTE_HEIGHT / 2)
+            half = complex(min(advance(text, size, 600) + 8, room), NOTE_HEIGHT) / 2
+            pen.plate(Box.at(centre, half), pen.theme.accent_wash, corner=5)
+            pen.text(text, centre, pen.theme.ink, 600, size)
 
 
 def paint_label(pen: Pen, label: Label, colour: str | None, ignored: bool = False) -> None:
@@ -146,8 +133,8 @@ def paint_label(pen: Pen, label: Label, colour: str | None, ignored: bool = Fals
     elif caption.framed:
         pen.plate(label.box, theme.paper, colour or theme.faint)
     else:
-        pen.plate(label.box, theme.paper, corner=4)
-    centre = label.box.centre - 0.5j * LINE_HEIGHT * (len(caption.lines) - 1)
+        pen.plate(label.text_box, theme.paper, corner=4)
+    centre = label.text_box.centre - 0.5j * LINE_HEIGHT * (len(caption.lines) - 1)
     for text, style in caption.lines:
         if style in (Style.QUIET, Style.NOTICE, Style.BLANK) and not ignored:
             pen.text(

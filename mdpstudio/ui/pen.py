@@ -41,6 +41,11 @@ class Pen:
             self.style(colour)
             self.painter.drawConvexPolygon(tip)
 
+    def band(self, curve: Curve, colour: str, width: float) -> None:
+        pen = QPen(_pen(colour, width, False))
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        self.painter.strokePath(_outline(curve, 0)[0], pen)
+
     def node(
         self, node: Node, fill: str | None, line: str | None, width: float = 2, grown: float = 0
     ) -> None:

@@ -1,89 +1,132 @@
-"""Plays a run: holds the current moment, and keeps its frame true to the drawing."""
+"""Plays a run, or two side by side: holds the moment, and keeps its frames true to the drawing."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
-
-from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from mdpstudio.errors import StudioError
 from mdpstudio.i18n import _
-from mdpstudio.model.compiling import compile_model
 from mdpstudio.model.validation import Checked
-from mdpstudio.solvers.methods import VALUE_ITERATION, Method
-from mdpstudio.solvers.run import MOST_SWEEPS, Run
-from mdpstudio.solvers.true_values import true_values
-from mdpstudio.teaching import timeline
-from mdpstudio.teaching.readout import Readout, solved_readout
+from mdpstudio.solvers.methods import EVALUATION, Method
+from mdpstudio.solvers.run import Run
+from mdpstudio.teaching import narration, timeline
+from mdpstudio.teaching.atlas import Atlas
+from mdpstudio.teaching.comparison import Comparison, compare
+from mdpstudio.teaching.reading import Reading
+from mdpstudio.teaching.readout import Readout
+from mdpstudio.teaching.setting import Setting
+from mdpstudio.teaching.spans import Line, Role, Span, note
 from mdpstudio.teaching.timeline import SOLVED, START, Moment
+from mdpstudio.teaching.working import working_at
+from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
 
-
-class Speed(NamedTuple):
-    title: str
-    seconds: float  # For each beat.
-    sweeps: int = 0  # In each beat; 0 for a single backup.
+Move = Callable[[Run, Moment], Moment]
 
 
-SPEEDS = (
-    Speed(_("Slow speed"), 2.4),
-    Speed(_("Normal speed"), 1.1),
-    Speed(_("Fast"), 0.3),
-    Speed(_("Sweep by sweep"), 0.6, 1),
-    Speed(_("Fastest"), 0.03, 1),
-)
-_TRAVEL = 0.65  # The part of a beat in which the values travel.
-_SMALL_STATES = 60
-_SWEEP_BUDGET = 2e8  # Arrows times sweeps.
+@dataclass
+class Track:
+    run: Run
+    readout: Readout
+    before: Readout  # On show until the current backup's inputs have arrived.
 
 
-class Player(QObject):
-    changed = Signal()
-    advanced = Signal()  # Only `progress`, and perhaps `shown`, have changed.
-    started = Signal()  # The user has set a run going.
-    refused = Signal()  # Asked to run a model that has errors.
-
+class Player(Playback):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
-        self.method, self.uniform, self.speed = VALUE_ITERATION, False, SPEEDS[1]
+        self.setting = Setting()
+        self.rival: Method | str | None = None  # Another method or policy, shown beside this one.
         self.moment: Moment | None = None  # None until the user asks: no answer is given away.
-        self.run: Run | None = None
-        self.readout: Readout | None = None
-        self.playing = False
-        self.progress = 1.0  # Of the current backup's animation.
+        self.tracks: list[Track] = []
+        self.comparison: Comparison | None = None
         self.failure = ""
-        self._before: Readout | None = None
-        self._waiting: list[Callable[[Run, Moment], Moment]] = []
+        self._wants_q = False
+        self._idle: list[Reading] = []
+        self._waiting: list[Move] = []
         self._worker = Worker(self)
-        self._clock = QElapsedTimer()
-        self._timer = QTimer(self, interval=16, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._tick)
-        workspace.meaning_changed.connect(self._recompute)
-        workspace.replaced.connect(self._start_afresh)
+        workspace.closed.connect(self._worker.cancel)
+        self.recompute()
 
     @property
-    def shown(self) -> Readout | None:
-        """The values on the canvas: a backup's result appears when its inputs have arrived."""
-        return self._before if self.progress < 1 else self.readout
+    def run(self) -> Run | None:
+        return self.tracks[0].run if self.tracks else None
+
+    @property
+    def readout(self) -> Readout | None:
+        return self.tracks[0].readout if self.tracks else None
+
+    @property
+    def leader(self) -> Run | None:
+        """The longer run, whose steps the other follows."""
+        return max((track.run for track in self.tracks), key=lambda run: run.length, default=None)
+
+    @property
+    def settings(self) -> list[Setting]:
+        own, rival = self.setting, self.rival
+        if isinstance(rival, Method):
+            return [own, own.with_method(rival)]
+        return [own] if rival is None else [own, own.with_policy(rival)]
+
+    @property
+    def coming(self) -> Reading:
+        return self.reading(0, arrived=True)
+
+    @property
+    def shown(self) -> Reading:
+        return self.reading(0, arrived=self.progress >= 1)
+
+    def reading(self, track: int, arrived: bool) -> Reading:
+        if track >= len(self.tracks):
+            return self._idle[min(track, len(self._idle) - 1)]
+        return self.tracks[track].readout if arrived else self.tracks[track].before
+
+    @property
+    def shows_q(self) -> bool:
+        return self._wants_q or self.setting.method.keeps_q
+
+    @property
+    def has_begun(self) -> bool:
+        return self.moment is not None
 
     @property
     def mid_run(self) -> bool:
         return self.moment not in (None, SOLVED)
 
     @property
-    def solving(self) -> bool:
-        return self.run is None and self._worker.busy
+    def busy(self) -> bool:
+        return not self.tracks and self._worker.busy
 
-    def toggle(self) -> None:
-        if self.playing:
-            self.playing = False
-            self.changed.emit()
-        else:
-            self._go(self._beat if self.mid_run else self._first_beat, play=True)
+    @property
+    def status(self) -> str:
+        if self.readout:
+            return narration.headline(self.readout, self.run)
+        waiting = _("Solving… (Reset cancels)") if self.busy else ""
+        return self.obstacle or waiting or (_("Not solved") if self.failure else _("Ready"))
+
+    @property
+    def explanations(self) -> list[str]:
+        if not (self.run and self.readout):
+            return [self.failure] * bool(self.failure)
+        verdict = [self.comparison.verdict] if self.comparison and self.moment == SOLVED else []
+        return verdict + narration.explanations(self.readout, self.run)
+
+    def lines(self, hints: bool) -> list[Line]:
+        run, readout, key = self.run, self.readout, self.chosen
+        if run is None or readout is None:
+            hint = _("Press Play or Step, and the arithmetic of each backup appears here.")
+            return [note(self.failure)] if self.failure else [[Span(hint, Role.REMARK)]] * hints
+        lines = working_at(run, readout.frame, None if key is None else readout.atlas.index[key])
+        if not lines or not hints:
+            lines += map(note, self.explanations)
+        if hints and not any(line[0].role is Role.SYMBOL for line in lines):
+            lines.append([Span(_("Select a state to see its arithmetic."), Role.REMARK)])
+        return lines
+
+    def play(self) -> None:
+        self._go(self._beat if self.mid_run else self._first_beat, play=True)
 
     def step(self, steps: int = 1) -> None:
         if steps > 0 or self.moment is not None:
@@ -101,63 +144,82 @@ class Player(QObject):
 
     def reset(self) -> None:
         self.moment = None
-        self._recompute()
+        self.recompute()
 
-    def choose(self, method: Method, uniform: bool) -> None:
-        self.method, self.uniform = method, uniform
-        self._recompute()
+    def choose(self, setting: Setting) -> None:
+        self.setting = setting
+        if setting.method.improves and isinstance(self.rival, str):
+            self.rival = None  # Both would end at the best policy.
+        if setting.policy == self.workspace.policy:
+            self.recompute()
+        else:
+            self.workspace.choose_policy(setting.policy)
 
-    def _start_afresh(self) -> None:
-        self.uniform = False  # It would pass for the new model's best values.
+    def set_rival(self, rival: Method | str | None) -> None:
+        self.rival = rival
+        if isinstance(rival, str):
+            if self.setting.method.improves:
+                self.setting = self.setting._replace(method=EVALUATION)
+            self.moment = SOLVED
+        self.recompute()
+
+    def show_q(self, wanted: bool) -> None:
+        self._wants_q = wanted
+        self.recompute()
+
+    def start_afresh(self) -> None:
+        options = self.setting.options._replace(start=Fraction(0))
+        self.setting, self.rival = Setting(self.setting.method, options=options), None
         self.reset()
 
-    def _first_beat(self, run: Run, _moment: Moment) -> Moment:
-        return self._beat(run, START)
-
-    def _beat(self, run: Run, moment: Moment) -> Moment:
-        if self.speed.sweeps:
-            return timeline.after_sweeps(run, moment, self.speed.sweeps)
-        return timeline.after_steps(run, moment, 1)
-
-    def _go(
-        self, move: Callable[[Run, Moment], Moment], play: bool = False, animate: bool = True
-    ) -> None:
-        if self._workspace.checked.errors:
-            self.refused.emit()
-            return
-        self.playing = play
-        self.started.emit()
-        if self.run and self.moment:
-            self._show(move(self.run, self.moment), animate)
-            return
-        self.moment = self.moment or START
-        self._waiting.append(move)
-        if not self._worker.busy:
-            self._prepare()
-
-    def _recompute(self) -> None:
+    def recompute(self) -> None:
+        workspace = self.workspace
         self._worker.cancel()
-        self.run, self.readout, self._before = None, None, None
-        self.progress, self.failure = 1, ""
-        if self.moment is None or self._workspace.checked.errors:
+        self.setting = self.setting.with_policy(workspace.policy)
+        if isinstance(self.rival, str) and not workspace.has_policy(self.rival):
+            self.rival = None
+        self._idle = [
+            Reading(workspace.document, each.first_policy, self._wants_q or each.method.keeps_q)
+            for each in self.settings
+        ]
+        self.tracks, self.comparison, self.failure, self._progress = [], None, "", 1
+        if self.moment is None or workspace.checked.errors:
             self._waiting.clear()
             self.playing = False
             self.changed.emit()
         else:
             self._prepare()
 
+    def _first_beat(self, run: Run, _moment: Moment) -> Moment:
+        return self._beat(run, START)
+
+    def _beat(self, run: Run, moment: Moment) -> Moment:
+        move = timeline.after_sweeps if self.speed.strides else timeline.after_steps
+        return move(run, moment, 1)
+
+    def _next_beat(self) -> None:
+        if self.leader and self.moment:
+            self._show(self._beat(self.leader, self.moment), animate=True)
+
+    def _go(self, move: Move, play: bool = False, animate: bool = True) -> None:
+        if not self._begin(play):
+            return
+        if self.leader and self.moment:
+            self._show(move(self.leader, self.moment), animate)
+            return
+        self.moment = self.moment or START
+        self._waiting.append(move)
+        if not self._worker.busy:
+            self._prepare()
+
     def _prepare(self) -> None:
-        checked, sweep = self._workspace.checked, (self.moment or START).sweep or 0
-        work = partial(_prepared, checked, self.method, self.uniform, sweep)
-        self._worker.start(work, self._adopt, self._patience)
-        if self.solving:
+        workspace, sweep = self.workspace, (self.moment or START).sweep or 0
+        work = partial(_prepared, workspace.checked, self.settings, workspace.exact, sweep)
+        self._worker.start(work, self._adopt, workspace.patience)
+        if self.busy:
             self.changed.emit()
 
-    @property
-    def _patience(self) -> float:
-        return 0.025 if len(self._workspace.document.states) <= _SMALL_STATES else 0
-
-    def _adopt(self, future: Future[tuple[Run, Readout]]) -> None:
+    def _adopt(self, future: Future[tuple[Atlas, list[Run]]]) -> None:
         if error := future.exception():
             self.reset()
             if not isinstance(error, StudioError):
@@ -165,55 +227,69 @@ class Player(QObject):
             self.failure = str(error)
             self.changed.emit()
             return
-        run, self.readout = future.result()
-        self.run, moment = run, self.moment or START
+        atlas, runs = future.result()
+        for run, idle in zip(runs, self._idle, strict=True):
+            readout = replace(
+                Readout.solved(atlas, run.truth), policy=idle.policy, shows_q=idle.shows_q
+            )
+            self.tracks.append(Track(run, readout, readout))
+        if isinstance(self.rival, str):
+            self.comparison = compare(runs[0].truth, runs[1].truth)
+        leader, moment = self.leader or runs[0], self.moment or START
         if moment.backups:  # An edit may have removed states.
-            moment = Moment(moment.sweep, min(moment.backups, len(run.order)) or None)
-        self.moment = moment
-        if run.ending is None:
-            self._worker.start(run.extend, self._extended, patience=0)
+            moment = Moment(moment.sweep, min(moment.backups, len(leader.order)) or None)
+        self.moment = moment = SOLVED if (moment.sweep or 0) > leader.length else moment
+        if any(run.ending is None for run in runs):
+            self._worker.start(partial(_extended, runs), self._follow_runs, patience=0)
         for move in self._waiting:
-            moment = move(run, moment)
+            moment = move(leader, moment)
         self._waiting.clear()
         self._show(moment, animate=True)
 
-    def _extended(self, future: Future[None]) -> None:
+    def _follow_runs(self, future: Future[None]) -> None:
         future.result()
-        if not self._waiting:
-            self.changed.emit()
-
-    def _show(self, moment: Moment, animate: bool) -> None:
-        run, old = self.run, self.moment
-        assert run and old and self.readout
-        next_backup = (
-            moment.backups and timeline.step_of(run, moment) == timeline.step_of(run, old) + 1
-        )
-        travels = bool(animate and next_backup)
-        if travels:
-            self._before = replace(self.readout, frame=timeline.frame_at(run, old))
-        self.moment, self.progress = moment, 0 if travels else 1
-        self.readout = replace(self.readout, frame=timeline.frame_at(run, moment))
-        self.playing &= moment != SOLVED
-        self._clock.start()
-        self._timer.start()
+        if self.moment and self.progress >= 1:  # A shorter run may now be known to have ended.
+            self._set_frames(self.moment)
         self.changed.emit()
 
-    def _tick(self) -> None:
-        beats = self._clock.elapsed() / 1000 / self.speed.seconds
-        if self.progress < 1:
-            self.progress = min(beats / _TRAVEL, 1)
-            self.advanced.emit()
-        elif not (self.playing and self.run and self.moment):
-            self._timer.stop()
-        elif beats >= 1:
-            self._show(self._beat(self.run, self.moment), animate=True)
+    def _show(self, moment: Moment, animate: bool) -> None:
+        leader, old = self.leader, self.moment
+        assert leader and old
+        is_next = timeline.step_of(leader, moment) == timeline.step_of(leader, old) + 1
+        travels = bool(animate and moment.backups and is_next)
+        for track in self.tracks if travels else ():
+            track.before = replace(track.readout, frame=timeline.frame_at(track.run, old))
+        self.moment = moment
+        self._set_frames(moment)
+        self.playing &= moment != SOLVED
+        self._begin_beat(travels)
+        self.changed.emit()
+
+    def _set_frames(self, moment: Moment) -> None:
+        signs = self.comparison.signs if self.comparison and moment == SOLVED else None
+        for track, side in zip(self.tracks, (1, -1), strict=False):
+            frame, ranks = (
+                timeline.frame_at(track.run, moment),
+                None if signs is None else side * signs,
+            )
+            track.readout = replace(track.readout, frame=frame, ranks=ranks)
 
 
-def _prepared(checked: Checked, method: Method, uniform: bool, sweep: int) -> tuple[Run, Readout]:
-    model = compile_model(checked)
-    truth = true_values(model, uniform)
-    affordable = max(int(_SWEEP_BUDGET / len(model.target)), 100)
-    run = Run(truth, method, most_sweeps=min(MOST_SWEEPS, affordable))
-    run.extend(sweep, past_ending=True)
-    run.extend(sweep + 8)
-    return run, solved_readout(truth, list(checked.document.states))
+def _prepared(
+    checked: Checked, settings: list[Setting], exact: bool, sweep: int
+) -> tuple[Atlas, list[Run]]:
+    atlas = Atlas.of(checked)
+    runs = [setting.run(atlas, exact) for setting in settings]
+    for run in runs:
+        run.extend(sweep, past_ending=len(runs) == 1 and not run.method.solves)
+        run.extend(sweep + 8)
+    return atlas, runs
+
+
+def _extended(runs: list[Run]) -> None:
+    """Together, so that neither is far behind when the other is shown."""
+    until = 0
+    while any(run.ending is None for run in runs):
+        until += 16
+        for run in runs:
+            run.extend(until)

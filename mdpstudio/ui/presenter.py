@@ -11,11 +11,11 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
 from mdpstudio.model.numerals import typeset
 from mdpstudio.teaching import narration
+from mdpstudio.teaching.readout import Readout
 from mdpstudio.ui import overlay
-from mdpstudio.ui.panels.solve import status_of
-from mdpstudio.ui.panels.working import WorkingPanel
+from mdpstudio.ui.panels.typesetting import Typesetter
 from mdpstudio.ui.pen import Pen
-from mdpstudio.ui.player import Player
+from mdpstudio.ui.playback import Director
 from mdpstudio.ui.stage import Stage
 from mdpstudio.ui.theme import PROJECTOR
 from mdpstudio.ui.widgets import ShortLabel, column, label, page, row, styled
@@ -43,20 +43,20 @@ class _Slide(Stage):
         selection, pixel = self.workspace.selection, 1 / self.camera.zoom
         overlay.paint_selection(pen, self.diagram, selection, self.view, pixel, self.sketched)
         super().paint_overlay(pen)
+        overlay.paint_pointed(pen, self.diagram, self.workspace.pointed, pixel, self.sketched)
 
 
 class Presenter(QWidget):
     closed = Signal()
 
-    def __init__(self, parent: QWidget, workspace: Workspace, player: Player) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, director: Director) -> None:
         super().__init__(parent, Qt.WindowType.Window)
-        self._workspace, self._player = workspace, player
+        self._workspace, self._director = workspace, director
         self.setWindowTitle(_("MDP Studio: presenting"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.stage = _Slide(workspace, player, PROJECTOR)
+        self.stage = _Slide(workspace, director, PROJECTOR)
         self.stage.follow_document()
-        self.working = WorkingPanel(workspace, player, PROJECTOR)
-        self.working.gives_hints = False
+        self.working = Typesetter(workspace, PROJECTOR)
         self.status, self.setting = ShortLabel("heading"), label()
         line = row(self.status, self.setting, spacing=16)
         line.setStretch(0, 1)
@@ -68,7 +68,9 @@ class Presenter(QWidget):
         self.blank.setCursor(Qt.CursorShape.BlankCursor)
         self.blank.hide()
         self.stage.setFocus()
-        player.changed.connect(self._follow)
+        director.changed.connect(self._follow)
+        workspace.selection_changed.connect(self._follow)
+        workspace.pointed_changed.connect(self.stage.update)
         self._follow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -83,7 +85,7 @@ class Presenter(QWidget):
         self.blank.setGeometry(self.rect())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        player, key = self._player, event.key()
+        player, key = self._director.current, event.key()
         move = (
             player.sweep if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else player.step
         )
@@ -108,12 +110,13 @@ class Presenter(QWidget):
         self.closed.emit()
 
     def _follow(self) -> None:
-        workspace, player = self._workspace, self._player
-        status = status_of(workspace, player)
+        workspace, current = self._workspace, self._director.current
+        status, coming = current.status, current.coming
+        self.working.show_lines(current.lines(hints=False), current.atlas, current.mid_run)
         parts = [f"γ = {typeset(workspace.document.discount)}"]
-        if player.readout:
-            parts = [narration.setting(player.readout)]
-        elif not workspace.checked.errors and not player.solving:
+        if isinstance(coming, Readout):
+            parts = [narration.setting(coming)]
+        elif not (current.obstacle or current.busy or narration.caption(coming)):
             status = workspace.document.title
             parts.insert(0, _("Space plays · → steps · Esc leaves"))
         self.status.setText(status)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.shapes import RADIUS
-from mdpstudio.teaching.readout import Readout
+from mdpstudio.teaching.reading import Reading
 from mdpstudio.ui.painting import fill_of, paint_states
 from mdpstudio.ui.pen import Pen
 
@@ -61,19 +61,19 @@ def sketch_arrows(pen: Pen, diagram: Diagram, area: Box, zoom: float) -> None:
 
 
 def sketch_values(
-    pen: Pen, diagram: Diagram, area: Box, zoom: float, readout: Readout | None, named: bool
+    pen: Pen, diagram: Diagram, area: Box, zoom: float, reading: Reading, named: bool
 ) -> None:
     inside = diagram.nodes_in(area.grown(3 / zoom))
     faulty = {key for key, marks in diagram.marks.items() if marks[0].is_error}
     if named:
-        paint_states(pen, inside, readout)
+        paint_states(pen, inside, reading)
         for node in inside:
             if node.key in faulty:
                 pen.node(node, None, pen.theme.error, 6)
         return
     by_colour = defaultdict(list)
     for node in inside:
-        by_colour[pen.theme.error if node.key in faulty else fill_of(pen, node, readout)].append(
+        by_colour[pen.theme.error if node.key in faulty else fill_of(pen, node, reading)].append(
             node
         )
     for colour, nodes in by_colour.items():

@@ -18,12 +18,12 @@ from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.problems import Problem
-from mdpstudio.teaching.readout import Readout
-from mdpstudio.ui import painting, sketching
+from mdpstudio.teaching.reading import Reading
+from mdpstudio.ui import animation, outlines, painting, sketching
 from mdpstudio.ui.camera import Camera
 from mdpstudio.ui.layer import Layer
 from mdpstudio.ui.pen import Pen
-from mdpstudio.ui.player import Player
+from mdpstudio.ui.playback import Source
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.workspace import Workspace
 
@@ -37,15 +37,15 @@ class Stage(QWidget):
     most_fit_zoom = 1.3
     fit_margin = 18
 
-    def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
+    def __init__(self, workspace: Workspace, source: Source, theme: Theme) -> None:
         super().__init__()
-        self.workspace, self.player, self.theme = workspace, player, theme
+        self.workspace, self.source, self.theme = workspace, source, theme
         self.diagram = Diagram()
         self.camera = Camera()
         self.sketched = self._named = False
         self._stride = 1
         self._keeps_fit = True  # Until the user draws or moves the view.
-        self._readout: Readout | None = None
+        self._reading = Reading(workspace.document)
         self._arrows, self._values = Layer(self._paint_arrows), Layer(self._paint_values)
         self._grip: QPointF | None = None
         self._slow = self._previewing = False
@@ -57,8 +57,8 @@ class Stage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         workspace.changed.connect(self.follow_document)
         workspace.replaced.connect(self._start_afresh)
-        player.changed.connect(self._follow_player)
-        player.advanced.connect(self._follow_player)
+        source.changed.connect(self._follow_source)
+        source.advanced.connect(self._follow_source)
 
     @property
     def view(self) -> Box:
@@ -76,10 +76,12 @@ class Stage(QWidget):
         # A new drawing is about to be fitted, so the present view means nothing to it.
         self.diagram.view = self.view if self.diagram.nodes else None
         areas = self.diagram.show(document, self.marked_problems(), self._previewing)
+        if areas and self._reading.groups:
+            areas = [area.grown(outlines.AROUND + 4) for area in areas]
         self._values.invalidate(areas)
         if self.diagram.rerouted or not self.sketched:  # A sketch has no labels to retype.
             self._arrows.invalidate(areas)
-        self._follow_player()
+        self._follow_source()
 
     def marked_problems(self) -> tuple[Problem, ...]:
         return self.workspace.checked.errors
@@ -99,6 +101,11 @@ class Stage(QWidget):
     def hold_still(self) -> None:
         self._keeps_fit = False
 
+    def keep_in_view(self) -> None:
+        """Before a panel takes some of the room: a drawing that was all in view stays so."""
+        bounds = self.diagram.bounds()
+        self._keeps_fit |= bounds is not None and self.view.contains(bounds)
+
     def zoom(self, factor: float, at: QPointF | None = None) -> None:
         if self._slow:  # Stretch the old picture until the wheel rests.
             self._zooming.start()
@@ -112,21 +119,13 @@ class Stage(QWidget):
             self.look(fitted if fitted.zoom >= 0.5 else centred)
 
     def paint_overlay(self, pen: Pen) -> None:
-        readout = self.player.readout
-        if (
-            readout
-            and readout.active is not None
-            and self.diagram.reach(readout.active).meets(self.view)
-        ):
-            if self.sketched:
-                node = self.diagram.nodes[readout.active]
-                pen.node(
-                    node, None, self.theme.active, 3 / self.camera.zoom, grown=3 / self.camera.zoom
-                )
-            else:
-                painting.paint_backup(
-                    pen, self.diagram, readout, self._readout or readout, self.player.progress
-                )
+        source = self.source
+        if self.sketched:
+            animation.sketch_moment(pen, self.diagram, source.coming, 1 / self.camera.zoom)
+        else:
+            animation.paint_moment(
+                pen, self.diagram, self.view, source.coming, self._reading, source.progress
+            )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         began, stretch = perf_counter(), self._zooming.isActive()
@@ -173,7 +172,8 @@ class Stage(QWidget):
             self.look(self.camera.panned(complex(moved.x(), moved.y())))
 
     def _start_afresh(self) -> None:
-        self.diagram, self._readout, self._slow = Diagram(), None, False
+        self.diagram, self._slow = Diagram(), False
+        self.diagram.note_width = self.source.shown.note_width
         self.follow_document()
         self._invalidate(None)
         self.fit()
@@ -183,13 +183,23 @@ class Stage(QWidget):
         self._values.invalidate(areas)
         self.update()
 
-    def _follow_player(self) -> None:
-        old, self._readout = self._readout, self.player.shown
-        new = self._readout
-        if old is not new:
-            keys = new.differences(old) if old and new and old.model is new.model else None
+    def _follow_source(self) -> None:
+        old, new, diagram = self._reading, self.source.shown, self.diagram
+        self._reading = new
+        if new.note_width != diagram.note_width:
+            diagram.make_room(new.note_width)
+            self._invalidate(None)
+            if self._keeps_fit:
+                self.fit()
+        elif new.groups is not old.groups:
+            self._invalidate(None)
+        elif old is not new:
+            keys = new.differences(old)
             few = keys is not None and len(keys) <= _MOST_PATCHED_STATES
-            self._values.invalidate([self.diagram.reach(k) for k in keys or ()] if few else None)
+            areas = [
+                diagram.reach(key).grown(8) for key in keys or () if few and key in diagram.nodes
+            ]
+            self._values.invalidate(areas if few else None)
         self.update()
 
     def _choose_detail(self) -> None:
@@ -204,16 +214,19 @@ class Stage(QWidget):
     def _paint_arrows(self, painter: QPainter, area: Box) -> None:
         pen = Pen(painter, self.theme)
         if self.sketched:
+            if groups := self._reading.groups:
+                outlines.sketch_outlines(pen, self.diagram, area, self.camera.zoom, groups)
             sketching.sketch_arrows(pen, self.diagram, area, self.camera.zoom)
         else:
+            outlines.paint_outlines(pen, self.diagram, area, self._reading)
             painting.paint_arrows(pen, self.diagram, area)
 
     def _paint_values(self, painter: QPainter, area: Box) -> None:
         pen, zoom = Pen(painter, self.theme), self.camera.zoom
         if self.sketched:
-            sketching.sketch_values(pen, self.diagram, area, zoom, self._readout, self._named)
+            sketching.sketch_values(pen, self.diagram, area, zoom, self._reading, self._named)
         else:
-            painting.paint_values(pen, self.diagram, area, self._readout)
+            painting.paint_values(pen, self.diagram, area, self._reading)
 
     def _prepare_surroundings(self) -> None:
         """In idle moments, settle labels and build the figures that a pan would need next."""
@@ -221,7 +234,8 @@ class Stage(QWidget):
         if self._previewing or (self.sketched and not diagram.unsettled):
             return
         if diagram.unsettled:
-            self._invalidate(diagram.settle())
+            room = outlines.AROUND + 4 if self._reading.groups else 0
+            self._invalidate([area.grown(room) for area in diagram.settle()])
         elif keys := diagram.unbuilt(view.grown(view.width / 2)):
             diagram.figure(keys[0])
         else:

@@ -15,12 +15,13 @@ QMenu::item {{ padding: 5px 18px; border-radius: 4px; }}
 QMenu::item:disabled {{ color: {t.faint}; }}
 QMenu::separator {{ height: 1px; background: {t.rule}; margin: 4px 8px; }}
 #bar {{ border-bottom: 1px solid {t.rule}; }}
-#below {{ background: {t.paper}; }}
+#below, #head {{ background: {t.paper}; }}
 QStatusBar {{ border-top: 1px solid {t.rule}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle, #rule {{ background: {t.rule}; }}
 QScrollArea, #page {{ background: transparent; border: none; }}
 QLabel[look="quiet"] {{ color: {t.quiet}; }}
+QLabel[look="note"] {{ color: {t.quiet}; font-size: 11px; }}
 QLabel[look="heading"] {{ font-weight: 600; }}
 QLabel[look="title"] {{ font-weight: 600; font-size: 22px; }}
 QLabel[look="error"] {{ color: {t.error}; }}
@@ -35,6 +36,12 @@ QPushButton[look="flat"], QPushButton[look="good"], QPushButton[look="error"] {{
     background: transparent; border-color: transparent; }}
 QPushButton[look="flat"]:hover, QPushButton[look="flat"]:focus {{ background: {t.rule}; }}
 QPushButton[look="flat"]:checked {{ background: {t.accent_wash}; color: {t.accent}; }}
+QPushButton[look="small"] {{ background: transparent; border-color: transparent; padding: 2px 7px;
+    color: {t.quiet}; font-size: 12px; }}
+QPushButton[look="small"]:hover, QPushButton[look="small"]:focus {{ background: {t.rule}; }}
+QPushButton:checked, QPushButton[look="small"]:checked {{ background: {t.accent_wash};
+    color: {t.accent}; }}
+QPushButton[look="small"]:disabled, QLineEdit:disabled {{ color: {t.faint}; }}
 QPushButton[look="good"] {{ color: {t.best}; padding: 2px 10px; }}
 QPushButton[look="error"] {{ color: {t.error}; padding: 2px 10px; }}
 QPushButton:disabled, QComboBox:disabled {{ color: {t.faint}; }}
@@ -43,6 +50,7 @@ QLineEdit, QComboBox {{ background: {t.paper}; border: 1px solid {t.rule}; borde
     padding: 5px 7px; }}
 QLineEdit:focus, QComboBox:focus {{ border-color: {t.accent}; }}
 QComboBox {{ combobox-popup: 0; }}
+QComboBox[look="small"] {{ padding: 2px 7px; font-size: 12px; }}
 QComboBox QAbstractItemView {{ background: {t.paper}; border: 1px solid {t.rule}; outline: none;
     selection-background-color: {t.accent_wash}; selection-color: {t.ink}; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
@@ -57,14 +65,15 @@ QSlider::groove {{ height: 4px; background: {t.rule}; border-radius: 2px; }}
 QSlider::sub-page {{ background: {t.accent}; border-radius: 2px; }}
 QSlider::handle {{ width: 12px; margin: -6px 0; background: {t.paper};
     border: 2px solid {t.accent}; border-radius: 8px; }}
+QSlider::sub-page:disabled {{ background: {t.faint}; }}
 QSlider::handle:disabled {{ border-color: {t.faint}; }}
-QTableView, QTextBrowser {{ background: transparent; border: none; }}
-QHeaderView, QHeaderView::section {{ background: transparent; border: none; color: {t.quiet}; }}
-QHeaderView::section {{ padding: 2px 3px; }}
+Table, SheetView, QTextBrowser {{ background: transparent; border: none; }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 8px; }}
 QScrollBar:horizontal {{ height: 8px; }}
-QScrollBar::handle {{ background: {t.faint}; border-radius: 4px; min-height: 24px; }}
+QScrollBar::handle {{ background: {t.faint}; border-radius: 4px; min-height: 24px;
+    min-width: 8px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; min-height: 8px; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 #card {{ background: {t.panel}; border: 1px solid {t.faint}; border-radius: 8px; }}

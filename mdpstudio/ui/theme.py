@@ -3,9 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from PySide6.QtGui import QColor
-
-from mdpstudio.teaching.readout import TINTS
+from mdpstudio.teaching.reading import TINTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +31,7 @@ class Theme:
     # Blue against orange stays apart for every common kind of colour blindness.
     high: str = "#93bbee"
     low: str = "#f4b183"
+    series: tuple[str, ...] = ("#2563eb", "#c2410c", "#0f766e", "#7e22ce", "#a16207", "#be185d")
     weight: float = 1  # Of the lines.
 
 
@@ -60,16 +59,15 @@ DARK = Theme(
     terminal="#242b37",
     high="#27569a",
     low="#8f4a1b",
+    series=("#6ea0ff", "#fb923c", "#34d3bd", "#c58bff", "#eac54f", "#f783ac"),
 )
 
 
-@cache
 def tint(theme: Theme, level: int) -> str:
-    share = abs(level) / TINTS
-    paper, full = QColor(theme.paper), QColor(theme.high if level > 0 else theme.low)
-    channels = [
-        (paper.red(), full.red()),
-        (paper.green(), full.green()),
-        (paper.blue(), full.blue()),
-    ]
-    return "#" + "".join(f"{round(a + share * (b - a)):02x}" for a, b in channels)
+    return blend(theme.paper, theme.high if level > 0 else theme.low, abs(level) / TINTS)
+
+
+@cache
+def blend(ground: str, colour: str, share: float) -> str:
+    a, b = (bytes.fromhex(each[1:]) for each in (ground, colour))
+    return "#" + bytes(round(x + share * (y - x)) for x, y in zip(a, b, strict=True)).hex()

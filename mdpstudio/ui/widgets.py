@@ -2,12 +2,14 @@
 
 import html
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -25,6 +27,7 @@ W = TypeVar("W", bound=QWidget)
 
 # Controls that a click does not focus leave Space and the arrow keys with the canvas.
 BY_TAB, NEVER = Qt.FocusPolicy.TabFocus, Qt.FocusPolicy.NoFocus
+_HANDLE = 16  # A slider's, in pixels.
 
 
 def styled(widget: W, name: str = "", focus: Qt.FocusPolicy | None = None) -> W:
@@ -82,17 +85,76 @@ def action_button(action: QAction, look: str = "", text: str = "") -> QPushButto
     return widget
 
 
-class _Chooser(QComboBox):
+def action_tick(action: QAction) -> QCheckBox:
+    box = styled(QCheckBox(action.iconText()), focus=BY_TAB)
+    box.setToolTip(action.toolTip())
+    box.clicked.connect(action.trigger)
+    action.changed.connect(lambda: box.setChecked(action.isChecked()))
+    action.changed.connect(lambda: box.setEnabled(action.isEnabled()))
+    return box
+
+
+class Chooser(QComboBox):
+    def __init__(self, name: str, look: str = "") -> None:
+        super().__init__()
+        self.setFocusPolicy(BY_TAB)
+        self.setAccessibleName(name)
+        self.setToolTip(name)
+        self.setProperty("look", look)
+        self.setMaxVisibleItems(14)
+        # A long title must not widen a panel, and so resize the canvas.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(90)
+
+    def offer(self, titles: list[str], current: int) -> None:
+        if titles != [self.itemText(index) for index in range(self.count())]:
+            self.clear()
+            self.addItems(titles)
+        self.setCurrentIndex(current)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not edit whatever passes under the pointer.
 
 
-def chooser(name: str, titles: list[str]) -> QComboBox:
-    box = styled(_Chooser(), focus=BY_TAB)
-    box.setAccessibleName(name)
-    box.setToolTip(name)
+def chooser(name: str, titles: list[str]) -> Chooser:
+    box = Chooser(name)
     box.addItems(titles)
     return box
+
+
+class Switch(QWidget):
+    """A few small buttons, of which one is down."""
+
+    def __init__(self, titles: list[str], chosen: Callable[[], object]) -> None:
+        super().__init__()
+        self.current, self._chosen = 0, chosen
+        self.buttons = [
+            button(title, partial(self.choose, i), "small") for i, title in enumerate(titles)
+        ]
+        for index, each in enumerate(self.buttons):
+            each.setCheckable(True)
+            each.setChecked(index == 0)
+        self.setLayout(row(*self.buttons, None, spacing=2))
+
+    def choose(self, index: int) -> None:
+        self.current = index
+        for place, each in enumerate(self.buttons):
+            each.setChecked(place == index)
+        self._chosen()
+
+
+class Sentence(QLabel):
+    """Wrapped text that takes no room while there is nothing to say."""
+
+    def __init__(self, look: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("look", look)
+        self.setMinimumWidth(1)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
 
 
 class Slider(QSlider):
@@ -124,9 +186,11 @@ class Slider(QSlider):
         self.setValue(value)
         self.blockSignals(False)
 
+    def place_of(self, share: float) -> float:
+        return _HANDLE / 2 + share * (self.width() - _HANDLE)
+
     def _follow(self, position: QPointF) -> None:
-        handle = 16
-        share = (position.x() - handle / 2) / max(self.width() - handle, 1)
+        share = (position.x() - _HANDLE / 2) / max(self.width() - _HANDLE, 1)
         self.setValue(round(max(0, min(share, 1)) * self.maximum()))
 
 

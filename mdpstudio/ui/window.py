@@ -1,34 +1,50 @@
 """The main window. It only puts the parts together."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QSplitter, QTabWidget, QWidget
 
-from mdpstudio.errors import FileError
+from mdpstudio.editing.gestures import Tool
+from mdpstudio.errors import FileError, StudioError
 from mdpstudio.i18n import _
-from mdpstudio.ui import dialogs
+from mdpstudio.model.document import Ref
+from mdpstudio.ui import dialogs, policy_commands
+from mdpstudio.ui.analyst import Analyst
 from mdpstudio.ui.banner import Banners
 from mdpstudio.ui.canvas import Canvas
+from mdpstudio.ui.companion import Panes
 from mdpstudio.ui.filing import Filing
 from mdpstudio.ui.key_sheet import key_sheet
 from mdpstudio.ui.menus import Menus
+from mdpstudio.ui.panels.analyse import AnalysePanel
+from mdpstudio.ui.panels.discount import Ticks
+from mdpstudio.ui.panels.fields import ShortInput
 from mdpstudio.ui.panels.inspector import Inspector
+from mdpstudio.ui.panels.matrix import MatrixPanel
 from mdpstudio.ui.panels.problems import ProblemsPanel
+from mdpstudio.ui.panels.simulate import SimulatePanel
 from mdpstudio.ui.panels.solve import SolvePanel
 from mdpstudio.ui.panels.working import WorkingPanel
 from mdpstudio.ui.places import settings
+from mdpstudio.ui.playback import Director, Playback
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.presenter import Presenter
 from mdpstudio.ui.rescue import Rescue
 from mdpstudio.ui.status_bar import StatusBar
 from mdpstudio.ui.styling import apply_theme
 from mdpstudio.ui.theme import DARK, LIGHT, Theme
+from mdpstudio.ui.walker import Walker
 from mdpstudio.ui.welcome import Welcome
 from mdpstudio.ui.widgets import BY_TAB, ShortLabel, action_button, column, page, row, styled
+from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
+
+T = TypeVar("T")
 
 
 class Window(QMainWindow):
@@ -39,6 +55,10 @@ class Window(QMainWindow):
     canvas: Canvas
     filing: Filing
     inspector: Inspector
+    panes: Panes
+    solver: SolvePanel
+    simulator: SimulatePanel
+    working: WorkingPanel
     side: QTabWidget
     below: QTabWidget
 
@@ -47,38 +67,84 @@ class Window(QMainWindow):
         super().__init__()
         self.workspace = workspace = Workspace(self)
         self.player = player = Player(workspace)
-        self.canvas = canvas = Canvas(workspace, player, theme)
+        self.walker, self.analyst = Walker(workspace), Analyst(workspace)
+        self.director = director = Director(player, self.walker, self.analyst)
+        self.canvas = canvas = Canvas(workspace, director, theme)
+        self.panes = Panes(canvas, player)
         self.welcome = Welcome(canvas, self.open)
         self.banners = Banners(canvas)
         self.filing = Filing(self, workspace, self.banners)
         self.rescue = Rescue(self)
-        self.menus = Menus(self)
+        self.menus = menus = Menus(self)
+        self.ticks = Ticks(workspace)
         self.inspector = Inspector(workspace)
-        self.solver = SolvePanel(workspace, player, theme, self.menus.actions)
-        self.working = WorkingPanel(workspace, player, theme)
+        self.solver = SolvePanel(player, self.ticks, theme, menus.actions, menus.policy_menu)
+        self.simulator = SimulatePanel(self.walker, self.ticks, theme, menus.actions)
+        self.analyser = AnalysePanel(self.analyst, theme, menus.actions)
+        self.working = WorkingPanel(director, player, theme)
+        self.matrix = MatrixPanel(workspace, theme)
         self.problems = ProblemsPanel(workspace)
-        self.side = _tabs("side", {_("Solve"): self.solver, _("Edit"): self.inspector})
-        self.below = _tabs("below", {_("Working"): self.working, _("Problems"): self.problems})
+        self.side = _tabs(
+            "side",
+            {
+                _("Solve"): self.solver,
+                _("Simulate"): self.simulator,
+                _("Analyse"): self.analyser,
+                _("Edit"): self.inspector,
+            },
+        )
+        self.below = _tabs(
+            "below",
+            {_("Working"): self.working, _("Matrix"): self.matrix, _("Problems"): self.problems},
+        )
         self.status = StatusBar(canvas, lambda: self.show_panel(self.problems))
         self.presenter: Presenter | None = None
-        self._title = ShortLabel("heading")
+        self._title, self._errands = ShortLabel("heading"), Worker(self)
         self._arrange()
 
-        for signal in (workspace.changed, workspace.selection_changed, player.changed):
-            signal.connect(self.menus.refresh)
+        for signal in (workspace.changed, workspace.selection_changed, director.changed):
+            signal.connect(menus.refresh)
+        self.panes.changed.connect(menus.refresh)
+        self.panes.open_wanted.connect(menus.actions["open-induced"].trigger)
         self.filing.changed.connect(self._follow_file)
-        self.solver.done.connect(self.finish_typing)
+        for field in self.side.findChildren(ShortInput):
+            field.done.connect(self.finish_typing)
         self.inspector.done.connect(self.finish_typing)
-        player.refused.connect(lambda: self.show_panel(self.problems))
-        player.started.connect(lambda: self.below.setCurrentWidget(self.working))
+        self.simulator.done.connect(self.finish_typing)
+        self.side.currentChanged.connect(self._follow_tabs)
+        self.below.currentChanged.connect(self._follow_tabs)
+        for panel in (self.working, self.matrix):
+            panel.room_wanted.connect(self._make_room)
+        director.refused.connect(lambda: self.show_panel(self.problems))
+        director.started.connect(self._leave_problems)
+        canvas.picked.connect(self._pick)
         canvas.refused.connect(lambda text: self.banners.say("passing", text, look="error"))
-        for signal in (workspace.changed, player.started):
+        for signal in (workspace.changed, director.started):
             signal.connect(lambda: self.banners.withdraw("passing"))
+        for signal in (workspace.meaning_changed, workspace.replaced, workspace.closed):
+            signal.connect(self._errands.cancel)
+        workspace.replaced.connect(lambda: setattr(canvas, "tool", Tool.SELECT))
         self.setAcceptDrops(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.open_windows.append(self)
         self.filing.new()
         canvas.setFocus()
+
+    @property
+    def playback(self) -> Playback:
+        return self.director.current
+
+    def errand(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
+        """Work off the UI thread for a command. An edit meanwhile calls it off."""
+
+        def finish(future: Future[T]) -> None:
+            try:
+                done(future.result())
+            except StudioError as error:
+                self.banners.say("passing", str(error), look="error")
+            self.menus.refresh()
+
+        self._errands.start(work, finish, patience=0.08)
 
     def open(self, source: str | Path) -> None:
         self.finish_typing()
@@ -111,7 +177,7 @@ class Window(QMainWindow):
     def present(self) -> None:
         if self.presenter is None:
             self.workspace.select([])
-            self.presenter = Presenter(self, self.workspace, self.player)
+            self.presenter = Presenter(self, self.workspace, self.director)
             self.presenter.closed.connect(self._stop_presenting)
             self.presenter.setGeometry(self.screen().geometry())
         self.presenter.showFullScreen()
@@ -121,12 +187,14 @@ class Window(QMainWindow):
         from mdpstudio.ui.export import KINDS, export, picture_of
 
         self.filing.stop_opening()
-        if self.player.playing:
-            self.player.toggle()
+        if self.playback.playing:
+            self.playback.toggle()
         kinds = {extension: kind.title for extension, kind in KINDS.items()}
         if path := dialogs.path_to_write(self, _("Export View"), self.filing.suggestion(""), kinds):
             try:
-                export(picture_of(self.canvas.diagram, self.player.readout, self.canvas.view), path)
+                export(
+                    picture_of(self.canvas.diagram, self.director.coming, self.canvas.view), path
+                )
             except FileError as error:
                 dialogs.tell(self, str(error))
 
@@ -134,7 +202,8 @@ class Window(QMainWindow):
         settings().setValue("theme", (LIGHT if self.canvas.theme is DARK else DARK).name)
         theme = _preferred_theme()
         for window in self.open_windows:
-            for part in (window.canvas, window.solver, window.working):
+            panels = window.solver, window.simulator, window.analyser, window.working, window.matrix
+            for part in (window.canvas, window.panes.view, *panels):
                 part.set_theme(theme)
             window.menus.refresh()
 
@@ -147,7 +216,7 @@ class Window(QMainWindow):
             return
         if self.presenter:
             self.presenter.close()
-        self.player.reset()
+        self.workspace.closed.emit()
         self.filing.close()
         self.rescue.release()
         self.open_windows.remove(self)
@@ -175,7 +244,7 @@ class Window(QMainWindow):
         self._title.setFixedWidth(170)
         self._title.setSizePolicy(rule.sizePolicy())
         present = action_button(actions["present"], "primary", _("Present  F5"))
-        tools = flat("tool-select tool-state tool-arrow")
+        tools = flat("tool-select tool-state tool-arrow tool-policy")
         bar = page(
             row(self._title, *tools, rule, *flat("undo redo fit"), None, present),
             (16, 5, 14, 6),
@@ -186,8 +255,11 @@ class Window(QMainWindow):
         self.canvas.setMinimumSize(320, 160)
         room = self.screen().availableGeometry()
         self.resize(min(room.width(), 1640), min(room.height() - 30, 960))
-        left = _split(
-            Qt.Orientation.Vertical, self.canvas, self.below, 150 if self.height() < 800 else 190
+        corner = page(row(self.working.controls, self.matrix.controls), (0, 3, 0, 0))
+        self.below.setCornerWidget(corner)
+        self.matrix.controls.hide()
+        self._left = left = _split(
+            Qt.Orientation.Vertical, self.panes, self.below, 150 if self.height() < 800 else 190
         )
         layout = column(bar, _split(Qt.Orientation.Horizontal, left, self.side, 330), spacing=0)
         layout.setStretch(1, 1)
@@ -204,7 +276,36 @@ class Window(QMainWindow):
         self.setWindowModified(modified)
         self._title.setText("• " * modified + (self.workspace.document.title or name))
         count = len(self.workspace.checked.problems) if self.workspace.document.states else 0
-        self.below.setTabText(1, _("Problems ({n})").format(n=count) if count else _("Problems"))
+        title = _("Problems ({n})").format(n=count) if count else _("Problems")
+        self.below.setTabText(self.below.indexOf(self.problems), title)
+
+    def _follow_tabs(self) -> None:
+        """The canvas and the keys go with the open tab. Edit leaves them as they were."""
+        tab = self.side.currentWidget()
+        if isinstance(tab, SolvePanel | SimulatePanel | AnalysePanel):
+            self.director.turn_to(tab.playback)
+        if self.canvas.tool is Tool.EPISODE and tab is not self.simulator:
+            self.canvas.tool = Tool.SELECT
+        for panel in (self.working, self.matrix):
+            panel.controls.setVisible(self.below.currentWidget() is panel)
+        self.menus.refresh()
+
+    def _make_room(self, height: int) -> None:
+        above, below = self._left.sizes()
+        wanted = min(height + self.below.tabBar().height(), (above + below) * 9 // 20)
+        if wanted > below:
+            self.canvas.keep_in_view()
+            self._left.setSizes([above + below - wanted, wanted])
+
+    def _leave_problems(self) -> None:
+        if self.below.currentWidget() is self.problems:
+            self.below.setCurrentWidget(self.working)
+
+    def _pick(self, ref: Ref, adding: bool) -> None:
+        if self.canvas.tool is Tool.EPISODE:
+            self.walker.pick(ref)
+        else:
+            policy_commands.pick_action(self, ref, adding)
 
     def _stop_presenting(self) -> None:
         self.presenter = None

@@ -1,4 +1,4 @@
-"""The one object that the canvas and the panels observe: the drawing and the selection."""
+"""The one object that the canvas and the panels observe: the drawing, and how it is looked at."""
 
 from collections.abc import Iterable
 
@@ -6,30 +6,81 @@ from PySide6.QtCore import QObject, Signal
 
 from mdpstudio.editing.history import History, Selection
 from mdpstudio.model.document import Document, Ref
+from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.validation import Checked, check
+
+_SMALL_STATES = 60
 
 
 class Workspace(QObject):
-    # Emitted first, so that results are withdrawn before anything shows the new drawing.
+    # The outlook is another. Emitted first, so that results are withdrawn before anything shows
+    # the new drawing.
     meaning_changed = Signal()
     changed = Signal()
     replaced = Signal()  # Another drawing altogether; `changed` follows.
     selection_changed = Signal()
     revealed = Signal(Ref)  # A request to bring something into view.
+    policy_chosen = Signal()
+    pointed_changed = Signal()
+    closed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = History(Document())
         self.checked = check(self.document)
         self.selection: Selection = frozenset()
+        self.pointed: Selection = frozenset()  # What the pointer is on, in any view.
+        self.policy, self.exact = OPTIMAL, False
 
     @property
     def document(self) -> Document:
         return self.history.document
 
+    @property
+    def outlook(self) -> object:
+        """Stands for all that a result depends on."""
+        return self.checked.meaning, self.policy, self.exact
+
+    @property
+    def named_policy(self) -> str:
+        """The current policy, if it is one of the drawing's own."""
+        return self.policy if self.policy in self.document.policies else ""
+
+    @property
+    def patience(self) -> float:
+        """How long to wait for a result, in seconds, rather than flicker."""
+        return 0.025 if len(self.document.states) <= _SMALL_STATES else 0
+
+    def has_policy(self, name: str) -> bool:
+        return name in (OPTIMAL, UNIFORM, *self.document.policies)
+
+    def choose_policy(self, name: str) -> None:
+        self._follow(self.selection, name)
+        self.policy_chosen.emit()
+
+    def show_fractions(self, exact: bool) -> None:
+        self.exact = exact
+        self.meaning_changed.emit()
+
+    def point_at(self, refs: Iterable[Ref]) -> None:
+        if (pointed := frozenset(filter(self.document.holds, refs))) != self.pointed:
+            self.pointed = pointed
+            self.pointed_changed.emit()
+
+    def mirror(self, checked: Checked) -> None:
+        """Follow another workspace's drawing."""
+        self.history, self.checked = History(checked.document), checked
+        self.changed.emit()
+
+    def commit_policy(self, document: Document, name: str) -> None:
+        """Make an edit, and turn to a policy of the edited drawing."""
+        self.history.commit(document, self.selection)
+        self._follow(self.selection, name)
+
     def replace(self, checked: Checked) -> None:
         self.history, self.checked = History(checked.document), checked
-        self.selection = frozenset()
+        self.selection = self.pointed = frozenset()
+        self.policy = OPTIMAL  # Another would pass for the new model's best.
         self.replaced.emit()
         self.changed.emit()
         self.selection_changed.emit()
@@ -54,13 +105,19 @@ class Workspace(QObject):
         self.select([ref])
         self.revealed.emit(ref)
 
-    def _follow(self, selection: Selection) -> None:
-        before, selected = self.checked, self.selection
+    def _follow(self, selection: Selection, policy: str | None = None) -> None:
+        before, selected, outlook = self.checked, self.selection, self.outlook
         self.selection = frozenset(filter(self.document.holds, selection))
-        if self.document is not before.document:
-            self.checked = before.updated(self.document)
-            if self.checked.meaning is not before.meaning:
-                self.meaning_changed.emit()
+        edited = self.document is not before.document
+        if edited:
+            self.checked, self.pointed = before.updated(self.document), frozenset()
+        self.policy = policy or self.policy
+        if not self.has_policy(self.policy):  # Undo has renamed it, or taken it away.
+            new = [name for name in self.document.policies if name not in before.document.policies]
+            self.policy = new[0] if new else OPTIMAL
+        if self.outlook != outlook:
+            self.meaning_changed.emit()
+        if edited:
             self.changed.emit()
         if self.selection != selected:
             self.selection_changed.emit()

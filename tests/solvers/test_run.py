@@ -11,8 +11,9 @@ from pytest import approx
 import mdpstudio
 from mdpstudio.solvers import run as run_module
 from mdpstudio.solvers.cancelling import Cancelled, stop_signal
+from mdpstudio.solvers.endings import Ending
 from mdpstudio.solvers.methods import IN_PLACE, VALUE_ITERATION
-from mdpstudio.solvers.run import Ending, Run
+from mdpstudio.solvers.run import Run
 from tests import oracle
 from tests.stories import model, process, random_story, story, textbook_story
 

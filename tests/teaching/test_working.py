@@ -3,7 +3,7 @@
 import pytest
 
 import mdpstudio
-from mdpstudio.solvers.run import Frame
+from mdpstudio.solvers.frame import Frame
 from mdpstudio.teaching.working import working
 
 
@@ -15,7 +15,7 @@ def lines(tmp_path, rows, state, **options):
     path.write_text(table.replace("_", ""), encoding="utf-8")
     solution = mdpstudio.solve(mdpstudio.load(path), **options)
     index = solution.model.states.index(state)
-    found = working(solution.model, Frame.of(solution), index, "policy" in options)
+    found = working(solution, Frame.of(solution), index)
     return ["".join(span.text for span in line) for line in found]
 
 

@@ -25,7 +25,7 @@ def chances(user):
 
 def test_an_error_withdraws_the_values_and_undo_brings_them_back(pub):
     assert pub.values() is None
-    assert pub.window.solver.table.model().rowCount() == 0
+    assert pub.window.solver.table.count == 0
     pub.push("Play")
     assert pub.values() is None
     assert "sum to 0.9" in pub.words(pub.window.problems)

@@ -300,7 +300,7 @@ def test_scrolling_over_a_control_edits_nothing(pair):
     before, at = pair.document, QPointF(5, 5)
     pair.click(QPoint(800, 60))
     pair.tab(pair.window.inspector)
-    for control in (*pair.visible(QComboBox), pair.window.solver.discount_slider):
+    for control in (*pair.visible(QComboBox), pair.window.solver.discount.slider):
         none, phase = Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
         QApplication.sendEvent(
             control, QWheelEvent(at, at, QPoint(), QPoint(0, -120), none, PLAIN, phase, False)

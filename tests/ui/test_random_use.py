@@ -5,16 +5,28 @@ import random
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+)
 
 import mdpstudio
+from mdpstudio.ui.panels.table import Table
 from tests.ui.user import LEFT, PLAIN, SHIFT
 
 KEYS = """
 Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Del T S F F2 Esc Return Return Tab Space Right Left Shift+Right
-Shift+Left End End Home Up Ctrl+A V O A Ctrl+= F8 F9
+Shift+Left End End Home Up Ctrl+A V O A Ctrl+= F8 F9 P X Q
 """
 TEXTS = ["go", "go\t0.5\t1\n", "\n", "\n", "1\n", "0\n", "-2\n", "1/3", "<b>", "Study\n", "\t\t5\n"]
+TEXTS += ["C1 C2 ", "Y M O", "(Study) "]
+COMMANDS = """
+new-policy greedy-policy rename-policy delete-policy induced tool-episode copy-latex expectation
+optimality
+"""
 
 
 def somewhere(user, rng):
@@ -28,6 +40,49 @@ def somewhere(user, rng):
     return user.at(rng.choice(points))
 
 
+def poke(user, rng):
+    """The parts that teach: choosers, commands, tabs, and the views that answer the pointer."""
+    window, roll = user.window, rng.random()
+    if roll < 0.35:
+        for box in rng.sample(boxes := user.visible(QComboBox), min(len(boxes), 1)):
+            user.pick(box, rng.randrange(box.count()))
+    elif roll < 0.55:
+        window.menus.actions[rng.choice(COMMANDS.split())].trigger()
+    elif roll < 0.6 and user.document.has_actions:
+        window.player.set_rival(rng.choice(["optimal", "uniform", *user.document.policies]))
+    elif roll < 0.8:
+        user.tab(rng.choice((window.solver, window.simulator, window.analyser, window.matrix)))
+    else:
+        views = [area.viewport() for area in user.visible(QAbstractScrollArea, window.below)]
+        views += [area.viewport() for area in user.visible(Table)]
+        views += [each for each in (window.working.diagram, window.panes.view) if each.isVisible()]
+        for view in rng.sample(views, min(len(views), 1)):
+            point = QPoint(
+                rng.randrange(min(view.width(), 600) + 1), rng.randrange(view.height() + 1)
+            )
+            QTest.mouseMove(view, point)
+            QTest.mouseClick(view, LEFT, PLAIN, point)
+
+
+def assert_fresh(user):
+    """Whatever is on show belongs to the drawing as it is now."""
+    window, fresh = user.window, mdpstudio.Process(user.document)
+    for setting, track in zip(window.player.settings, window.player.tracks, strict=False):
+        truth, policy = track.run.truth, "optimal" if setting.method.improves else setting.policy
+        options = {"criterion": "average" if setting.average else None, "horizon": truth.horizon}
+        assert truth.model.states == fresh.states
+        if truth.horizon is None or not (setting.starts or setting.options.start):
+            expected = mdpstudio.solve(fresh, policy=policy, **options).values
+            assert truth.values.astype(float) == pytest.approx(expected)
+    policy, average = window.workspace.policy, window.player.setting.average
+    if (sample := window.walker.sample) and not average:
+        seed, limit = window.walker.seed, window.walker.limit
+        again = mdpstudio.simulate(fresh, policy=policy, episodes=3, seed=seed, limit=limit)
+        assert sample.simulation.returns[:3] == pytest.approx(again.returns)
+    if (flow := window.analyst.flow) and not average:
+        assert flow.analysis.reason == mdpstudio.analyse(fresh, policy=policy).reason
+
+
 def act(user, rng):
     window, roll = user.window, rng.random()
     if popup := QApplication.activePopupWidget():
@@ -35,19 +90,21 @@ def act(user, rng):
         QTest.mouseClick(popup, LEFT, PLAIN, popup.actionGeometry(item).center())
         popup.close()
         user.activate(window)
-    elif roll < 0.2:
+    elif rng.random() < 0.2:
+        poke(user, rng)
+    elif roll < 0.1:
         points = [somewhere(user, rng) for _ in range(rng.randint(1, 3))]
         user.drag(*points, modifier=rng.choice((PLAIN, PLAIN, SHIFT)), release=rng.random() < 0.9)
-    elif roll < 0.32:
+    elif roll < 0.25:
         rng.choice((user.click, user.double_click, user.double_click, user.right_click))(
             somewhere(user, rng)
         )
-    elif roll < 0.36:
+    elif roll < 0.3:
         QTest.mouseMove(user.canvas, somewhere(user, rng))
-    elif roll < 0.42:
+    elif roll < 0.35:
         user.tab(rng.choice((window.solver, window.inspector, window.working, window.problems)))
     elif roll < 0.52:
-        panels = (window.side, window.problems)
+        panels = (window.side, window.below)
         controls = [
             w
             for p in panels
@@ -59,7 +116,7 @@ def act(user, rng):
     elif roll < 0.54:
         user.drag(
             QPoint(rng.randint(0, 300), 5),
-            on=rng.choice((window.solver.discount_slider, window.solver.scrubber)),
+            on=rng.choice((window.solver.discount.slider, window.solver.scrubber)),
         )
     elif isinstance(QApplication.focusWidget(), QLineEdit) and roll < 0.9:
         user.type(rng.choice(TEXTS))
@@ -73,11 +130,7 @@ def use(user, seed, actions):
     for _ in range(actions):
         act(user, rng)
         QApplication.processEvents()
-        readout = user.window.player.readout
-        if readout:
-            fresh = mdpstudio.solve(mdpstudio.Process(user.document))
-            assert readout.model.states == fresh.model.states
-            assert readout.solution.values == pytest.approx(fresh.values)
+        assert_fresh(user)
     while popup := QApplication.activePopupWidget():
         popup.close()
 

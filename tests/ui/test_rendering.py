@@ -43,7 +43,7 @@ def test_names_stay_text(user, tmp_path):
     mdpstudio.save(model, tmp_path / "odd.mdp")
     user.open(tmp_path / "odd.mdp")
     user.press("Right")
-    assert f"q({ODD}, <i>)" in user.window.working.toPlainText()
+    assert f"q({ODD}, <i>)" in user.window.working.text.toPlainText()
 
 
 def test_the_width_table_leaves_room_for_the_real_font(qapp):

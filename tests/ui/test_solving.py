@@ -8,10 +8,10 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 import mdpstudio
-from mdpstudio.ui import player as player_module
+from mdpstudio.teaching import atlas as atlas_module
+from mdpstudio.ui import workspace as workspace_module
 from mdpstudio.ui.fonts import sans
-from mdpstudio.ui.panels.values_table import VALUE
-from mdpstudio.ui.player import SPEEDS
+from mdpstudio.ui.playback import SPEEDS
 
 SWEEPS = [["0", "0", "0", "0", "0"], ["0", "−1", "0", "10", "0"], ["−1", "−1", "8", "10", "0"],
           ["−1", "6", "8", "10", "0"], ["6", "6", "8", "10", "0"]]  # fmt: skip
@@ -40,7 +40,7 @@ def test_no_answer_is_given_away_before_play_or_after_reset(student):
     student.push("Solve now")
     student.push("Reset")
     assert student.values() is None
-    assert student.window.solver.plot.plotted() == ([], [])
+    assert student.window.solver.plot.chart() == ""
 
 
 def test_sweeps_go_forward_and_back(student):
@@ -57,18 +57,19 @@ def test_a_backup_shows_its_arithmetic_and_its_value_arrives_last(student):
     assert student.values()["Class 1"] == "−1"
     assert student.arrived()["Class 1"] == "6"
     student.press("Right", "Right")
-    working = student.window.working.toPlainText()
+    working = student.window.working.text.toPlainText()
     assert "q(Class 3, Pub) = 1 + 1 · ( 0.2 · (−1) + 0.4 · 8 + 0.4 · 10 ) = 8" in working
     assert "v3(Class 3) = max { 10, 8 } = 10" in working
-    assert student.window.solver.plot.plotted() == ([10, 8, 7], [8, 7, 7])
+    series = student.window.solver.plot.chart().series
+    assert [each.y.tolist() for each in series] == [[10, 8, 7], [8, 7, 7]]
     student.press("Left")
     assert "Sweep 3, backing up Class 2" in student.words()
 
 
 def test_the_table_has_both_sweeps_and_all_tied_actions(student):
     student.press("Shift+Right", "Shift+Right")
-    table = student.window.solver.table.model()
-    assert [table.index(0, column).data().strip() for column in range(4)] == [
+    table = student.window.solver.table
+    assert [table.text(0, column) for column in range(3)] + [table.columns[3].cell(0)] == [
         "Facebook",
         "0",
         "−1",
@@ -103,7 +104,7 @@ def test_arrow_keys_step_rather_than_nudge_during_a_run(student):
 
 def test_the_slider_re_solves_and_its_drag_is_one_step_to_undo(student):
     student.push("Solve now")
-    slider = student.window.solver.discount_slider
+    slider = student.window.solver.discount.slider
     student.drag(QPoint(slider.width() - 8, 10), QPoint(0, 10), on=slider)
     student.wait_until(student.values)
     assert shown(student) == ["0", "−1", "0", "10", "0"]
@@ -156,15 +157,15 @@ def test_infinite_values_come_with_their_loop_and_a_sentence(user):
 
 
 def test_a_slow_result_for_an_older_drawing_is_dropped(student, monkeypatch):
-    gate, solve, finished = Event(), player_module.true_values, []
+    gate, solve, finished = Event(), atlas_module.true_values, []
 
-    def slow_at_a_half(model, uniform):
+    def slow_at_a_half(model, *rest, **options):
         if model.discount == 0.5:
             gate.wait(20)
             finished.append(True)
-        return solve(model, uniform)
+        return solve(model, *rest, **options)
 
-    monkeypatch.setattr(player_module, "true_values", slow_at_a_half)
+    monkeypatch.setattr(atlas_module, "true_values", slow_at_a_half)
     student.push("Solve now")
     student.fill("Discount γ", "0.5\n")
     assert student.values() is None
@@ -197,16 +198,15 @@ def test_the_table_fits_a_wide_number_without_losing_its_sign_or_size(user, tmp_
     user.open(tmp_path / "wide.mdp")
     user.press("Shift+Right")
     table, metrics = user.window.solver.table, QFontMetrics(sans(13, 600))
-    width = table.columnWidth(VALUE) - 6
-    text = table.fitted_text(0, VALUE, metrics, width)
+    width, text = table.columns[2].width - 6, table.text(0, 2)
     assert metrics.horizontalAdvance(text) <= width
     assert float(text.replace("−", "-")) == pytest.approx(value, rel=0.03)
 
 
 def test_an_edit_while_solving_in_the_background_still_ends_solved(student, monkeypatch):
-    monkeypatch.setattr(player_module, "_SMALL_STATES", 0)
+    monkeypatch.setattr(workspace_module, "_SMALL_STATES", 0)
     student.window.menus.actions["solve"].trigger()
-    assert student.window.player.solving
-    student.drag(QPoint(0, 10), on=student.window.solver.discount_slider)
+    assert student.window.player.busy
+    student.drag(QPoint(0, 10), on=student.window.solver.discount.slider)
     student.wait_until(student.values)
     assert shown(student) == ["0", "−1", "0", "10", "0"]

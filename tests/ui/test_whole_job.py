@@ -24,7 +24,7 @@ def test_a_teacher_draws_plays_presents_saves_and_reopens_the_student_mdp(user, 
     user.fill("Discount γ", "1\n")
     assert user.values() is None
 
-    user.window.solver.speed.setFocus()
+    user.window.solver.transport.speed.setFocus()
     user.press("End")  # The fastest speed.
     user.push("Play")
     user.wait_until(lambda: "Solved in 4 sweeps" in user.words())
@@ -49,4 +49,4 @@ def test_a_teacher_draws_plays_presents_saves_and_reopens_the_student_mdp(user, 
     user.push("Solve now")
     assert user.values() == SILVER
     user.click(user.centre("C3") + QPoint(0, 10))
-    assert "0.2 · 6 + 0.4 · 8 + 0.4 · 10 ) = 9.4" in user.window.working.toPlainText()
+    assert "0.2 · 6 + 0.4 · 8 + 0.4 · 10 ) = 9.4" in user.window.working.text.toPlainText()

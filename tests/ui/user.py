@@ -47,7 +47,7 @@ class User:
             combination = QKeySequence(key)[0]
             target = QApplication.activePopupWidget() or QApplication.focusWidget()
             QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
-            self.wait_until(lambda: not self.window.player.solving)
+            self.wait_until(lambda: not self.window.playback.busy)
 
     def click(self, point, modifier=PLAIN):
         QTest.mouseClick(self.canvas, LEFT, modifier, point)
@@ -73,13 +73,26 @@ class User:
     def push(self, title, within=None):
         (button,) = self.visible(QAbstractButton, within, lambda b: b.text() == title)
         QTest.mouseClick(button, LEFT)
-        self.wait_until(lambda: not self.window.player.solving)
+        self.wait_until(lambda: not self.window.playback.busy)
 
     def choose(self, title):
         menu = QApplication.activePopupWidget()
         (item,) = [item for item in menu.actions() if item.text().replace("&", "") == title]
         QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(item).center())
         self.activate(self.window)
+
+    def pick(self, box, choice):
+        """From a chooser's list, by its place or its title."""
+        if box.isEnabled():
+            index = choice if isinstance(choice, int) else box.findText(choice)
+            assert index >= 0, choice
+            QTest.mouseClick(box, LEFT)
+            view = box.view()
+            for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * index, Qt.Key.Key_Return):
+                QTest.keyClick(view, key)
+            self.activate(self.window)
+            self.canvas.setFocus()
+            self.wait_until(lambda: not self.window.playback.busy)
 
     def tab(self, panel):
         tabs = self.window.side if self.window.side.indexOf(panel) >= 0 else self.window.below
@@ -180,9 +193,9 @@ class User:
 
     def values(self):
         """As written on the canvas, or None if it shows none."""
-        shown = self.window.player.shown
-        return shown and {s.name: shown.text(key) for key, s in self.document.states.items()}
+        shown, states = self.canvas.source.shown, self.document.states
+        return {s.name: shown.text(key) for key, s in states.items()} if shown.has_values else None
 
     def arrived(self):
-        self.wait_until(lambda: self.window.player.progress == 1)
+        self.wait_until(lambda: self.window.playback.progress == 1)
         return self.values()

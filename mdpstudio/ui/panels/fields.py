@@ -1,4 +1,4 @@
-"""A text field that edits one thing in the drawing."""
+"""Text fields that hold one short value, and the complaint that goes with them."""
 
 from collections.abc import Callable
 
@@ -14,27 +14,30 @@ from mdpstudio.ui.workspace import Workspace
 WHOLE_MODEL = Ref(-1)
 
 
-class FieldInput(QLineEdit):
+class ShortInput(QLineEdit):
     """Commits on Enter and on losing focus. A refused text is put back, with the reason."""
 
     done = Signal()  # The keyboard can go back to the canvas.
 
-    def __init__(
-        self, workspace: Workspace, field: Field, ref: Ref, complain: Callable[[str], None]
-    ) -> None:
-        super().__init__(placeholderText=field.placeholder)
-        self._workspace, self._field, self._ref, self._complain = workspace, field, ref, complain
-        self._just_focused = False
-        self.setAccessibleName(title_of(field, workspace.document))
+    def __init__(self, name: str, complain: Callable[[str], None]) -> None:
+        super().__init__()
+        self._complain, self._just_focused = complain, False
+        self.setAccessibleName(name)
         self.editingFinished.connect(self._commit)
-        workspace.changed.connect(self.refresh)
-        self.refresh()
+
+    def read(self) -> str:
+        raise NotImplementedError
+
+    def write(self, text: str) -> None:
+        raise NotImplementedError
 
     def refresh(self) -> None:
-        document = self._workspace.document
-        if self._ref == WHOLE_MODEL or document.holds(self._ref):
-            self.setText(self._field.read(document, self._ref))
-            self.setCursorPosition(0)
+        self.setText(self.read())
+        self.setCursorPosition(0)
+
+    def refresh_unless_typing(self) -> None:
+        if not self.hasFocus() and self.text() != self.read():
+            self.refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -57,12 +60,31 @@ class FieldInput(QLineEdit):
         if not self.isModified():
             return
         self.setModified(False)
-        workspace = self._workspace
+        self._complain("")
         try:
-            document, ref = self._field.write(workspace.document, self._ref, self.text())
+            self.write(self.text())
         except InputError as error:
             self._complain(str(error))
-        else:
-            self._complain("")
-            workspace.commit(document, None if ref == self._ref else frozenset([ref]))
         self.refresh()
+
+
+class FieldInput(ShortInput):
+    """It edits one thing in the drawing."""
+
+    def __init__(
+        self, workspace: Workspace, field: Field, ref: Ref, complain: Callable[[str], None]
+    ) -> None:
+        super().__init__(title_of(field, workspace.document), complain)
+        self._workspace, self._field, self._ref = workspace, field, ref
+        self.setPlaceholderText(field.placeholder)
+        workspace.changed.connect(self.refresh)
+        self.refresh()
+
+    def read(self) -> str:
+        document = self._workspace.document
+        exists = self._ref == WHOLE_MODEL or document.holds(self._ref)
+        return self._field.read(document, self._ref) if exists else self.text()
+
+    def write(self, text: str) -> None:
+        document, ref = self._field.write(self._workspace.document, self._ref, text)
+        self._workspace.commit(document, None if ref == self._ref else frozenset([ref]))

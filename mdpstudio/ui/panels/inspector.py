@@ -38,6 +38,7 @@ class Inspector(Scroller):
         self._updates: list[Callable[[], None]] = []
         self._complaint = label()
         workspace.changed.connect(self._follow)
+        workspace.policy_chosen.connect(self._follow)
         workspace.selection_changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -51,7 +52,10 @@ class Inspector(Scroller):
         state = ref and document.states[ref.state]
         # The page is rebuilt only when its fields differ, so that Tab can move along it.
         arrows = state and [[arrow.target for arrow in action.arrows] for action in state.actions]
-        shape = selection, document.objective, arrows, state and state.start is None
+        policy = self._workspace.named_policy
+        names = policy and state and [action.name for action in state.actions]
+        marks = state and (state.start is None, state.terminal and bool(policy))
+        shape = selection, document.objective, arrows, marks, policy, names
         if shape != self._shape:
             self._shape, self._updates = shape, []
             typing = [line.accessibleName() for line in self._lines() if line.hasFocus()]
@@ -113,7 +117,21 @@ class Inspector(Scroller):
         ]
         if self._workspace.document.states[ref.state].start is not None:
             parts.append(self._form(ref, forms.START))
-        return parts
+        return [*parts, *self._policy_part(ref.state)]
+
+    def _policy_part(self, key: StateId) -> list[QWidget | QLayout]:
+        policy, state = self._workspace.named_policy, self._workspace.document.states[key]
+        if not policy or state.terminal or not any(action.name for action in state.actions):
+            return []
+        lines = []
+        for index, action in enumerate(state.actions[:_MOST_OUTCOMES]):
+            name, title = ShortLabel("quiet"), f"π({action.name} | s)"
+            name.setText(title)
+            lines.append(row(name, self._input(forms.chance(policy, title), Ref(key, index))))
+            lines[-1].setStretch(0, 1)
+            lines[-1].setStretch(1, 1)
+        heading = label(_("Policy: {name}").format(name=policy), "heading", wrap=True)
+        return [heading, column(*lines)]
 
     def _arrow_page(self, ref: Ref) -> list[QWidget | QLayout]:
         target = self._workspace.document.arrow(ref).target

@@ -1,105 +1,119 @@
-"""The Solve panel: method, discount, the player's controls, the values and the plot."""
+"""The Solve panel: method, policy, discount, the player's controls, the values and the plots."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from fractions import Fraction
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
 
-from mdpstudio.editing import forms
-from mdpstudio.errors import InputError
-from mdpstudio.i18n import _, ngettext
-from mdpstudio.model.numerals import exact_text
+from mdpstudio.editing import policies
+from mdpstudio.editing.gestures import selected_states
+from mdpstudio.i18n import _
+from mdpstudio.model.names import OPTIMAL, policy_name
 from mdpstudio.model.validation import read_discount
-from mdpstudio.solvers.methods import METHODS
+from mdpstudio.solvers.horizon import LONGEST_HORIZON
+from mdpstudio.solvers.methods import BACKWARD, METHODS, MODIFIED, RELATIVE, Criterion
 from mdpstudio.teaching import narration, timeline
-from mdpstudio.ui.panels.convergence import ConvergencePlot
-from mdpstudio.ui.panels.fields import WHOLE_MODEL, FieldInput
+from mdpstudio.teaching.comparison import policy_title
+from mdpstudio.ui.panels import charts
+from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
+from mdpstudio.ui.panels.discount import DiscountRow, Ticks
+from mdpstudio.ui.panels.plot import Chart, Plot
+from mdpstudio.ui.panels.solve_options import SolveOptions
 from mdpstudio.ui.panels.values_table import ValuesTable
-from mdpstudio.ui.player import SPEEDS, Player
+from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import (
     Scroller,
+    Sentence,
     ShortLabel,
     Slider,
-    action_button,
+    Switch,
+    button,
     chooser,
     column,
     label,
     page,
     row,
 )
-from mdpstudio.ui.workspace import Workspace
 
 _METHODS = list(METHODS.values())
-_NOTCHES = 100
-
-
-def status_of(workspace: Workspace, player: Player) -> str:
-    if player.readout:
-        return narration.headline(player.readout, player.run)
-    if not workspace.document.states:
-        return _("Draw a model to solve it")
-    if errors := len(workspace.checked.errors):
-        text = ngettext("Fix {n} error to solve", "Fix {n} errors to solve", errors)
-        return text.format(n=errors)
-    return _("Solving… (Reset cancels)") if player.solving else player.failure or _("Ready")
 
 
 class SolvePanel(Scroller):
-    done = Signal()
-
     def __init__(
-        self, workspace: Workspace, player: Player, theme: Theme, actions: Mapping[str, QAction]
+        self,
+        player: Player,
+        ticks: Ticks,
+        theme: Theme,
+        actions: Mapping[str, QAction],
+        menu: QMenu,
     ) -> None:
         super().__init__()
-        self._workspace, self._player = workspace, player
-        self._drag = object()
+        self.playback, self._player, self._ticks = player, player, ticks
+        self._workspace = workspace = player.workspace
         self.method = chooser(_("Method"), [method.title for method in _METHODS])
-        self.policy = chooser(_("Policy"), [_("Best policy"), _("Uniform random policy")])
-        self.speed = chooser(_("Speed"), [speed.title for speed in SPEEDS])
-        self.speed.setCurrentIndex(SPEEDS.index(player.speed))
-        self._complaint = label(look="error", wrap=True)
-        self._complaint.hide()
-        self.discount = FieldInput(workspace, forms.DISCOUNT, WHOLE_MODEL, self._complain)
-        self.discount.setFixedWidth(62)
-        self.discount_slider = Slider(_("Discount"), _NOTCHES)
-        self.scrubber = Slider(_("Position in the run"), 1)
-        self.buttons = {
-            name: action_button(actions[name], "primary" if name == "play" else "tight")
-            for name in ("reset", "back", "play", "step", "sweep", "solve")
+        self.policy = PolicyChooser(workspace, self._policy_title)
+        self._complaint = complaint = Sentence("error")
+        self.name = NumberInput(
+            _("Policy name"), lambda: workspace.policy, self._rename, complaint.say
+        )
+        self.name.setMaximumWidth(2000)
+        self.name.hide()
+        more = button("⋯", lambda: menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
+        more.setAccessibleName(_("Policy menu"))
+        more.setToolTip(_("Make, compare and open policies"))
+        more.setFixedWidth(36)
+        self.discount = DiscountRow(workspace, ticks, complaint.say)
+        self._crossings = ShortLabel("note")
+        self._counts = {
+            method: page(
+                row(label(title, "quiet"), None, self._count(title, key, most)), (0, 0, 0, 0)
+            )
+            for method, title, key, most in (
+                (BACKWARD, _("Horizon, in steps"), "horizon", LONGEST_HORIZON),
+                (MODIFIED, _("Sweeps for each evaluation"), "evaluations", 1000),
+            )
         }
+        self.options = SolveOptions(player, actions, complaint.say)
+        self.options.hide()
+        fold = button(_("Options"), lambda: self.options.setVisible(fold.isChecked()), "tight")
+        fold.setCheckable(True)
+        stride = _("Sweep"), _("Sweep by sweep")
+        self.transport = Transport(player, actions, stride, _("Solve now"), [fold])
+        self.scrubber = Slider(_("Position in the run"), 1)
         self.status, self.accuracy = ShortLabel("heading"), ShortLabel("quiet")
-        self.explanation = label(wrap=True)
-        self.table = ValuesTable(workspace, player, theme)
-        self.plot = ConvergencePlot(player, theme)
+        self.explanation = Sentence()
+        self._average = button(_("Solve for average reward"), self._solve_for_average)
+        self.table = ValuesTable(player, theme)
+        self.plot = Plot(self._chart, theme)
+        self.plots = Switch([_("Convergence"), _("Against γ")], self.plot.draw)
 
-        *transport, solve_now = self.buttons.values()
         layout = column(
             self.method,
-            self.policy,
-            row(label(_("Discount γ"), "quiet"), self.discount_slider, self.discount, spacing=8),
-            self._complaint,
-            row(*transport, spacing=4),
-            row(self.speed, solve_now, spacing=4),
+            row(self.policy, self.name, more, spacing=4),
+            column(self.discount, self._crossings, spacing=0),
+            *self._counts.values(),
+            complaint,
+            self.transport,
+            self.options,
             column(self.status, self.scrubber, self.accuracy, spacing=2),
             self.explanation,
+            self._average,
             self.table,
-            self.plot,
-            spacing=8,
+            column(self.plots, self.plot, spacing=0),
+            spacing=7,
         )
         layout.setStretchFactor(self.table, 1)
-        self.set_page(page(layout, (14, 10, 14, 10)))
+        self.set_page(page(layout, (14, 8, 14, 8)))
 
-        self.method.activated.connect(self._choose)
-        self.policy.activated.connect(self._choose)
-        self.speed.activated.connect(lambda index: setattr(player, "speed", SPEEDS[index]))
-        self.discount.done.connect(self.done)
-        self.discount_slider.sliderPressed.connect(lambda: setattr(self, "_drag", object()))
-        self.discount_slider.valueChanged.connect(self._slide)
+        self.method.activated.connect(
+            lambda i: player.choose(player.setting.with_method(_METHODS[i]))
+        )
+        self.name.editingFinished.connect(self._stop_renaming)
         self.scrubber.valueChanged.connect(player.scrub)
         workspace.changed.connect(self._follow_document)
+        workspace.selection_changed.connect(self._follow_axis)
+        ticks.changed.connect(self._follow_axis)
         player.changed.connect(self._follow_player)
         self._follow_document()
 
@@ -107,42 +121,91 @@ class SolvePanel(Scroller):
         self.table.set_theme(theme)
         self.plot.set_theme(theme)
 
-    def _complain(self, text: str) -> None:
-        self._complaint.setText(text)
-        self._complaint.setVisible(bool(text))
+    def rename_policy(self) -> None:
+        self.policy.hide()
+        self.name.refresh()
+        self.name.show()
+        self.name.setFocus()
+        self.name.selectAll()
 
-    def _choose(self) -> None:
-        self._player.choose(_METHODS[self.method.currentIndex()], self.policy.currentIndex() == 1)
+    def _rename(self, text: str) -> None:
+        workspace = self._workspace
+        if old := workspace.named_policy:
+            workspace.commit_policy(
+                policies.rename_policy(workspace.document, old, text), policy_name(text)
+            )
 
-    def _slide(self, notch: int) -> None:
-        document = forms.set_discount(
-            self._workspace.document, exact_text(Fraction(notch, _NOTCHES))
+    def _stop_renaming(self) -> None:
+        self.name.hide()
+        self.policy.show()
+
+    def _count(self, title: str, key: str, most: int) -> NumberInput:
+        player = self._player
+
+        def write(text: str) -> None:
+            options = player.setting.options._replace(**{key: whole_number(text, 1, most)})  # type: ignore[arg-type]
+            player.choose(player.setting._replace(options=options))
+
+        return NumberInput(
+            title, lambda: str(getattr(player.setting.options, key)), write, self._complaint.say
         )
-        self._workspace.commit(document, gesture=self._drag)
+
+    def _policy_title(self, name: str) -> str:
+        if not self._player.setting.method.improves:
+            return policy_title(name)
+        if name == OPTIMAL:
+            return _("Best policy, starting from uniform")
+        return _("Start from: {policy}").format(policy=policy_title(name))
+
+    def _solve_for_average(self) -> None:
+        self._player.choose(self._player.setting.with_method(RELATIVE))
+        self._player.solve()
+
+    def _chart(self) -> Chart | str:
+        player, axis, workspace = self._player, self._ticks.axis, self._workspace
+        if self.plots.current == 0:
+            runs = [track.run for track in player.tracks]
+            return charts.convergence(runs, player.moment) if runs and player.moment else ""
+        if axis is None or axis.curves is None or workspace.checked.errors:
+            return player.obstacle or self._ticks.obstacle or _("Working along γ…")
+        states = [axis.atlas.index[key] for key in selected_states(workspace.selection)]
+        gamma = float(read_discount(workspace.document.discount))
+        return charts.against_discount(axis.atlas.model, axis.curves, states, gamma)
 
     def _follow_document(self) -> None:
-        self._complain("")
-        self.policy.setEnabled(self._workspace.document.has_actions or self._player.uniform)
-        with suppress(InputError):
-            gamma = read_discount(self._workspace.document.discount)
-            self.discount_slider.show_value(round(gamma * _NOTCHES))
+        self._complaint.say("")
+        self._follow_axis()
         self._follow_player()
 
+    def _follow_axis(self) -> None:
+        plain = self._player.setting.method.criterion is Criterion.DISCOUNTED
+        self.discount.slider.ticked = plain
+        self.discount.slider.update()
+        unused = _("Average reward uses no discount") * self._player.setting.average
+        self._crossings.setText(self._ticks.summary if plain else unused)
+        if self.plots.current == 1:
+            self.plot.draw_soon() if self._ticks.axis else self.plot.draw()
+
     def _follow_player(self) -> None:
-        player, run, readout = self._player, self._player.run, self._player.readout
-        self.policy.setCurrentIndex(int(player.uniform))
-        for index, method in enumerate(_METHODS):
-            title = method.evaluation_title if player.uniform else method.title
-            if self.method.itemText(index) != title:
-                self.method.setItemText(index, title)
-        self.buttons["play"].setText(_("Pause") if player.playing else _("Play"))
-        self.status.setText(status_of(self._workspace, player))
+        player, leader, readout = self._player, self._player.leader, self._player.readout
+        methods = [setting.method for setting in player.settings]
+        if self.method.currentIndex() != _METHODS.index(methods[0]) or not player.tracks:
+            self.method.setCurrentIndex(_METHODS.index(methods[0]))
+        self.policy.refresh()
+        self._follow_axis()
+        for method, line in self._counts.items():
+            line.setVisible(method in methods)
+        self.discount.setEnabled(not all(setting.average for setting in player.settings))
+        self.status.setText(player.status)
         self.accuracy.setText(narration.accuracy(readout) if readout else "")
-        sentences = narration.explanations(readout, run) if readout and run else []
-        self.explanation.setText("\n".join(sentences[:3]))
-        self.explanation.setVisible(bool(sentences))
-        self.scrubber.setEnabled(run is not None)
-        if run and player.moment:
-            self.scrubber.show_value(timeline.step_of(run, player.moment), timeline.last_step(run))
+        self.explanation.say("\n".join(player.explanations[:3]))
+        self._average.setVisible(bool(readout and readout.solution.loops and not player.mid_run))
+        self.scrubber.setEnabled(leader is not None)
+        if leader and player.moment:
+            self.scrubber.show_value(
+                timeline.step_of(leader, player.moment), timeline.last_step(leader)
+            )
+            self.plot.draw_soon()
         else:
             self.scrubber.show_value(0)
+            self.plot.draw() if self.plots.current == 0 else None

@@ -1,162 +1,94 @@
 """The table of values: each state's value, the one before, and its best actions."""
 
-from typing import Any
-
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView
-
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
-from mdpstudio.model.numerals import rounded
+from mdpstudio.solvers.bellman import Numbers
+from mdpstudio.solvers.solution import Number
+from mdpstudio.solvers.sweep import Phase
 from mdpstudio.teaching.readout import Readout
-from mdpstudio.teaching.working import PLACES
-from mdpstudio.ui.fonts import sans
+from mdpstudio.ui.panels.table import Column, Table, name_column
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme
-from mdpstudio.ui.widgets import tooltip
-from mdpstudio.ui.workspace import Workspace
 
-STATE, BEFORE, VALUE, BEST = range(4)
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_Role = Qt.ItemDataRole
-_DISPLAY, _TIP = _Role.DisplayRole.value, _Role.ToolTipRole.value
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_ALIGNMENTS = [
-    (side | Qt.AlignmentFlag.AlignVCenter).value
-    for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-]
 
 
-class _Values(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.readout: Readout | None = None
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.readout.keys) if self.readout else 0
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 4
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _TIP:
-            return tooltip(self.text(index.row(), index.column(), 6))
-        return self.text(index.row(), index.column()) if role == _DISPLAY else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation != Qt.Orientation.Horizontal or self.readout is None:
-            return None
-        if role != _DISPLAY:
-            return (
-                _ALIGNMENTS[section in (BEFORE, VALUE)] if role == _Role.TextAlignmentRole else None
-            )
-        k = self.readout.frame.sweep
-        before, now = (f"v{i}".translate(_SUBSCRIPTS) for i in ((k or 0) - 1, k))
-        best = _("Best") if k else _("Best action")  # A sweep's second column takes the room.
-        best = _("Greedy") if self.readout.solution.chosen_rows is None else best
-        return (_("State"), before, _("Value") if k is None else now, "   " + best)[section]
-
-    def text(self, state: int, column: int, places: int = PLACES) -> str:
-        assert self.readout
-        model, frame = self.readout.model, self.readout.frame
-        if column == STATE:
-            return model.states[state]
-        if column == BEFORE:
-            return rounded(frame.previous[state], places)
-        if frame.state is not None and state > frame.state and not model.terminal[state]:
-            return ""  # Its turn in this sweep is still to come.
-        if column == VALUE:
-            return rounded(frame.values[state], places)
-        return "   " + ", ".join(
-            model.actions[row] for row in model.rows(state) if frame.best_rows[row]
-        )
-
-
-class ValuesTable(QTableView):
-    def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._workspace, self._player, self._values = workspace, player, _Values(self)
-        self.setModel(self._values)
-        self.setAccessibleName(_("Values"))
-        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumHeight(70)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(10)
-        self.verticalHeader().setDefaultSectionSize(22)
-        header = self.horizontalHeader()
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setSectionsClickable(False)
-        for column in (STATE, BEFORE, VALUE):
-            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
-        self.set_theme(theme)
+class ValuesTable(Table):
+    def __init__(self, player: Player, theme: Theme) -> None:
+        super().__init__(_("Values"), theme)
+        self._player = player
         self.clicked.connect(self._reveal)
         player.changed.connect(self._follow)
-        self._follow()
-
-    def set_theme(self, theme: Theme) -> None:
-        self._theme = theme
-        self.viewport().update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt's own painting asks the model seven questions a cell, which takes half a frame."""
-        readout, theme = self._values.readout, self._theme
-        if readout is None:
-            return
-        first, height = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
-        rows = range(first, min(first + self.viewport().height() // height + 2, len(readout.keys)))
-        top = self.rowViewportPosition(first) - first * height
-        with QPainter(self.viewport()) as painter:
-            if (active := readout.frame.state) is not None:
-                painter.fillRect(0, top + active * height, self.width(), height, theme.active_wash)
-            for column, colour in enumerate((theme.ink, theme.quiet, theme.ink, theme.best)):
-                left, width = self.columnViewportPosition(column) + 3, self.columnWidth(column) - 6
-                painter.setPen(colour)
-                painter.setFont(sans(13, 600 if column == VALUE else 400))
-                metrics, side = painter.fontMetrics(), _ALIGNMENTS[column in (BEFORE, VALUE)]
-                for state in rows if width > 0 else ():
-                    text = self.fitted_text(state, column, metrics, width)
-                    painter.drawText(left, top + state * height, width, height, side, text)
-
-    def fitted_text(self, state: int, column: int, metrics: QFontMetrics, width: int) -> str:
-        """A number that is too wide gives up decimals, never its sign or its size."""
-        text = self._values.text(state, column)
-        if len(text) <= 4 or metrics.horizontalAdvance(text) <= width:
-            return text
-        if column not in (BEFORE, VALUE):
-            return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-        shorter = [self._values.text(state, column, places) for places in (2, 1, 0)]
-        return next((t for t in shorter if metrics.horizontalAdvance(t) <= width), shorter[-1])
 
     def _follow(self) -> None:
-        values, readout = self._values, self._player.readout
-        old = values.readout
-        if readout and old and len(readout.keys) == len(old.keys):
-            values.readout = readout
-            self.viewport().update()
-            self.horizontalHeader().viewport().update()
-        elif readout or old:
-            values.beginResetModel()
-            values.readout = readout
-            values.endResetModel()
-        if readout:
-            self.setColumnHidden(BEFORE, not readout.frame.sweep)
-            self.setColumnHidden(BEST, not any(readout.model.actions))
-            longest = max(readout.model.states[:100], key=len)
-            room = 96 if any(readout.model.actions) else 170
-            self.setColumnWidth(
-                STATE, min(max(self.fontMetrics().horizontalAdvance(longest), 36) + 12, room)
-            )
-            self.setColumnWidth(BEFORE, 64)
-            self.setColumnWidth(VALUE, 68 if readout.frame.sweep else 88)
-            if readout.frame.state is not None:
-                self.scrollTo(values.index(readout.frame.state, STATE))
+        readouts = [track.readout for track in self._player.tracks]
+        if not readouts:
+            self.fill(0)
+            return
+        model = readouts[0].model
+        columns = _side_by_side(*readouts) if readouts[1:] else _alone(readouts[0])
+        names = name_column(_("State"), model.states, 90 if len(columns) > 2 else 130)
+        self.fill(len(model.states), [names, *columns], readouts[0].frame.state)
 
-    def _reveal(self, index: QModelIndex) -> None:
-        if self._values.readout:
-            self._workspace.reveal(Ref(self._values.readout.keys[index.row()]))
+    def _reveal(self, state: int) -> None:
+        if readout := self._player.readout:
+            self._player.workspace.reveal(Ref(readout.atlas.keys[state]))
+
+
+def _alone(readout: Readout) -> list[Column]:
+    frame, model = readout.frame, readout.model
+    k, columns, title = frame.sweep, [], _("Value")
+    if frame.gain is not None:
+        columns.append(_numbers(readout, _("Gain ρ"), frame.gain, 62))
+        title = _("Bias ṽ") if k is None else f"ṽ{k}".translate(_SUBSCRIPTS)
+    elif k and frame.phase is Phase.BACK_UP:
+        before, title = (f"v{i}".translate(_SUBSCRIPTS) for i in (k - 1, k))
+        before, title = (_("Before"), _("Value")) if frame.round else (before, title)
+        columns.append(Column(before, frame.previous.__getitem__, 62, "quiet", is_number=True))
+    columns.append(_numbers(readout, title, frame.values, 66 if columns else 92))
+    if not model.has_actions:
+        return columns
+
+    def best(state: int) -> str:
+        rows = [row for row in model.rows(state) if frame.best_rows[row]]
+        waiting = _is_waiting(readout, state) and not (frame.method and frame.method.improves)
+        return "" if waiting else ", ".join(model.actions[row] for row in rows)
+
+    title = _("Best") if len(columns) > 1 else _("Best action")
+    if frame.policy:
+        title = _("Policy") if frame.method and frame.method.improves else _("Greedy")
+    return [*columns, Column(title, best, 60, "best")]
+
+
+def _side_by_side(left: Readout, right: Readout) -> list[Column]:
+    columns = [
+        _numbers(readout, title, readout.frame.values, 66)
+        for readout, title in ((left, _("Left")), (right, _("Right")))
+    ]
+    if left.frame.gain is not None and right.frame.gain is not None:
+        columns = [
+            _numbers(readout, title, gain, 66)
+            for readout, gain, title in (
+                (left, left.frame.gain, _("Left ρ")),
+                (right, right.frame.gain, _("Right ρ")),
+            )
+        ]
+    if (ranks := left.ranks) is None:
+        return columns
+    words = (_("equal"), _("better"), _("worse"))
+    return [*columns, Column(_("Left is"), lambda state: words[ranks[state]], 60)]
+
+
+def _numbers(readout: Readout, title: str, values: Numbers, width: int) -> Column:
+    def cell(state: int) -> str | Number:
+        fills_in = readout.frame.phase is Phase.BACK_UP and _is_waiting(readout, state)
+        number: Number = values[state]
+        return "" if fills_in or not readout.has_values else number
+
+    return Column(title, cell, width, is_number=True, weight=600)
+
+
+def _is_waiting(readout: Readout, state: int) -> bool:
+    """Whether its turn in this sweep is still to come."""
+    turn = readout.frame.state
+    return turn is not None and state > turn and not readout.model.terminal[state]

@@ -1,99 +1,129 @@
-"""The Working panel: the arithmetic of the current backup, or of the selected state."""
+"""The Working panel: the arithmetic of the moment, or a Bellman equation with its diagram."""
 
-import html
+from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QWidget
 
-from mdpstudio.editing.gestures import selected_states
 from mdpstudio.i18n import _
-from mdpstudio.teaching import narration
-from mdpstudio.teaching.working import Line, Role, Span, working_at
-from mdpstudio.ui.fonts import SANS, serif
+from mdpstudio.model.names import OPTIMAL
+from mdpstudio.model.validation import Checked
+from mdpstudio.solvers.solution import Solution
+from mdpstudio.teaching.atlas import Atlas
+from mdpstudio.teaching.comparison import policy_title
+from mdpstudio.teaching.equations import bellman_equation
+from mdpstudio.teaching.latex import latex
+from mdpstudio.teaching.spans import Line, Role, Span
+from mdpstudio.ui.derived import Derived
+from mdpstudio.ui.panels.backup_diagram import BackupDiagram
+from mdpstudio.ui.panels.typesetting import Typesetter
+from mdpstudio.ui.playback import Director
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme
-from mdpstudio.ui.workspace import Workspace
+from mdpstudio.ui.widgets import Switch, button, page, row
+
+ARITHMETIC, EXPECTATION, OPTIMALITY = range(3)
 
 
-class WorkingPanel(QTextBrowser):
-    """The type shrinks, down to a limit, so that the last line is not out of sight."""
+class WorkingPanel(QWidget):
+    room_wanted = Signal(int)
 
-    def __init__(self, workspace: Workspace, player: Player, theme: Theme) -> None:
-        super().__init__(openLinks=False)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._workspace, self._player, self._theme = workspace, player, theme
-        self.type_size, self.smallest_type, self.gives_hints = 22, 15, True
-        self._shown: object = None
-        self._size = self.size()
-        self._fitted: tuple[object, int] = None, 0
-        self.setAccessibleName(_("Working"))
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setViewportMargins(16, 2, 8, 0)
-        player.changed.connect(self.follow)
-        workspace.selection_changed.connect(self.follow)
+    def __init__(self, director: Director, player: Player, theme: Theme) -> None:
+        super().__init__()
+        self._director, self._player, self._workspace = director, player, player.workspace
+        self._truth: Derived[tuple[Atlas, Solution]] = Derived(self._workspace)
+        self.text = Typesetter(self._workspace, theme)
+        self.text.setAccessibleName(_("Working"))
+        self.diagram = BackupDiagram(self._workspace, theme)
+        self.diagram.hide()
+        layout = row(self.text, self.diagram, spacing=0)
+        layout.setStretch(0, 3)
+        layout.setStretch(1, 2)
+        self.setLayout(layout)
+
+        self.mode = Switch([_("Arithmetic"), _("Expectation"), _("Optimality")], self._choose)
+        tips = (
+            _("The current step"),
+            _("The Bellman expectation equation"),
+            _("The Bellman optimality equation"),
+        )
+        for each, tip in zip(self.mode.buttons, tips, strict=True):
+            each.setToolTip(tip)
+        self.two_steps = button(_("Two steps"), self._follow, "small")
+        self.two_steps.setCheckable(True)
+        self.two_steps.hide()
+        self._copy = button(_("Copy as LaTeX"), self.copy, "small")
+        self.controls = page(row(self.two_steps, self.mode, self._copy, spacing=14), (0, 0, 8, 0))
+        for signal in (director.changed, self._workspace.selection_changed, self._truth.arrived):
+            signal.connect(self._follow)
 
     def set_theme(self, theme: Theme) -> None:
-        self._theme = theme
-        self.follow()
+        self.text.set_theme(theme)
+        self.diagram.set_theme(theme)
+
+    def copy(self) -> None:
+        if text := latex(self.text.lines):
+            QGuiApplication.clipboard().setText(text)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.follow()
+        self._follow()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if self.size() != self._size:  # Not when only a scroll bar has come or gone.
-            self._size = self.size()
-            self.follow()
+    def _choose(self) -> None:
+        if self.mode.current != ARITHMETIC:
+            self.room_wanted.emit(235)
+        self._follow()
 
-    def follow(self) -> None:
+    def _follow(self) -> None:
         if not self.isVisible():
+            self._truth.drop()
+            self.text.show_lines([], None)
             return
-        lines = self._lines()
-        shown = lines, self._theme, self.size(), self.type_size
-        if shown == self._shown:
-            return
-        self._shown = shown
-        room, shape = self.viewport().height(), (len(lines), self.size(), self.type_size)
-        size = max(min(self.type_size, int(room / (1.36 * max(len(lines), 1)))), self.smallest_type)
-        if self._player.mid_run and shape == self._fitted[0]:
-            size = self._fitted[1]  # The type holds still from one backup to the next.
-        while True:
-            self.document().setDefaultFont(serif(size))
-            self.setHtml("".join(self._paragraph(line, size) for line in lines))
-            if self.document().size().height() <= room or size <= self.smallest_type:
-                break
-            size = max(int(size * 0.88), self.smallest_type)
-        self._fitted = shape, size
-
-    def _lines(self) -> list[Line]:
-        run, readout = self._player.run, self._player.readout
-        if run is None or readout is None:
-            hint = _("Press Play or Step, and the arithmetic of each backup appears here.")
-            return [[Span(hint, Role.REMARK)]] * self.gives_hints
-        chosen = [readout.index[key] for key in selected_states(self._workspace.selection)]
-        lines = working_at(run, readout.frame, chosen[0] if len(chosen) == 1 else None)
-        if not lines or not self.gives_hints:
-            lines += [[Span(text, Role.NOTE)] for text in narration.explanations(readout, run)]
-        if self.gives_hints and not any(line[0].role is Role.SYMBOL for line in lines):
-            lines.append([Span(_("Select a state to see its arithmetic."), Role.REMARK)])
-        return lines
-
-    def _paragraph(self, line: Line, size: int) -> str:
-        theme = self._theme
-        prose = f"font-family:'{SANS}'; font-size:{max(round(size * 0.62), 13)}px"
-        styles = {
-            Role.PLAIN: "",
-            Role.SYMBOL: "font-style:italic",
-            Role.SUBSCRIPT: "vertical-align:sub",
-            Role.PROBABILITY: f"color:{theme.active}",
-            Role.BEST: f"color:{theme.best}; font-weight:bold",
-            Role.RESULT: "font-weight:bold",
-            Role.REMARK: f"color:{theme.quiet}; {prose}",
-            Role.NOTE: f"font-family:'{SANS}'; font-size:{round(size * 0.8)}px",
-        }
-        spans = "".join(
-            f'<span style="{styles[role]}">{html.escape(text)}</span>' for text, role in line
+        arithmetic = self.mode.current == ARITHMETIC
+        self.diagram.setVisible(not arithmetic)
+        self.two_steps.setVisible(not arithmetic and self._workspace.document.has_actions)
+        if arithmetic:
+            self._truth.drop()
+            current = self._director.current
+            self.text.show_lines(current.lines(hints=True), current.atlas, current.mid_run)
+        else:
+            self._show_equation()
+        self._copy.setEnabled(
+            any(line[0].role not in (Role.NOTE, Role.REMARK) for line in self.text.lines)
         )
-        style = f"white-space:pre-wrap; color:{theme.ink}; margin:{size // 8}px 0 0 0"
-        return f'<p style="{style}">{spans}</p>'
+
+    def _show_equation(self) -> None:
+        workspace, expectation = self._workspace, self.mode.current == EXPECTATION
+        policy, average = workspace.policy if expectation else OPTIMAL, self._player.setting.average
+        found = None
+        if not workspace.checked.errors:
+            work = partial(_solved, workspace.checked, policy, workspace.exact, average)
+            found = self._truth.want((workspace.outlook, policy, average), work)
+        if found is None:
+            why = self._player.obstacle or self._truth.failure or _("Solving…")
+            self.text.show_lines([_remark(why)], None)
+            self.diagram.show_twig(None, None)
+            return
+        atlas, truth = found
+        model, ref = atlas.model, min(workspace.selection, default=None)
+        state = int((model.start if model.start.any() else ~model.terminal).argmax())
+        state, chosen = state if ref is None else atlas.index[ref.state], None
+        if ref and not ref.is_state and not model.terminal[state]:
+            chosen = atlas.rows(ref.state)[ref.action]
+        lines, twig = bellman_equation(
+            truth, expectation, state, chosen, self.two_steps.isChecked()
+        )
+        words = [_("π: {policy}.").format(policy=policy_title(policy))] * expectation
+        words.append(_("Select a state for v, or an action for q."))
+        words = words if model.has_actions else [_("Select any state.")]
+        self.text.show_lines([*lines, _remark(" ".join(words))], atlas)
+        self.diagram.show_twig(twig, atlas)
+
+
+def _remark(text: str) -> Line:
+    return [Span(text, Role.REMARK)]
+
+
+def _solved(checked: Checked, policy: str, exact: bool, average: bool) -> tuple[Atlas, Solution]:
+    atlas = Atlas.of(checked)
+    return atlas, atlas.solution(policy, exact, average)

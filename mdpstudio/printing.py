@@ -1,0 +1,208 @@
+"""Results for the terminal, as tables or as JSON."""
+
+import json
+import math
+import sys
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from mdpstudio.i18n import _, ngettext
+from mdpstudio.model.numerals import MINUS, bound_text, rounded, short_text
+
+if TYPE_CHECKING:
+    from mdpstudio.solvers.analysis import Analysis
+    from mdpstudio.solvers.simulation import Simulation
+    from mdpstudio.solvers.solution import Solution
+
+_MOST_EPISODES = 20
+_MOST_STEPS = 12
+_MOST_COLUMNS = 8
+
+
+def solution_json(solution: "Solution") -> dict[str, Any]:
+    numbers = {"values": solution.values}
+    keys = ["q", "policy", "best_actions", "discount", "method", "iterations", "error_bound"]
+    if solution.gain is not None:
+        numbers = {"gain": solution.gain, "bias": solution.values}
+        keys.remove("discount")
+    if solution.horizon is not None:
+        keys += ["horizon", "policy_by_step"]
+    states = solution.model.states
+    result = {key: dict(zip(states, x.tolist(), strict=True)) for key, x in numbers.items()}
+    bound = {"error_bound": Fraction(0)} if solution.exact and not solution.error_bound else {}
+    return result | _fields(solution, *keys, "notices") | bound
+
+
+def analysis_json(analysis: "Analysis", steps: int | None) -> dict[str, Any]:
+    result = _fields(analysis, "classes", "ergodic", "reason", "expected_steps", "policy")
+    if steps is not None:
+        p = analysis.distribution(steps).tolist()
+        result["distribution"] = dict(zip(analysis.model.states, p, strict=True))
+    return result | _fields(analysis, "every_policy", "notices")
+
+
+def simulation_json(simulation: "Simulation") -> dict[str, Any]:
+    episodes = [
+        {"states": states, "actions": actions, "rewards": rewards, "return": total, "cut": cut}
+        for states, actions, rewards, total, cut in simulation.episodes
+    ]
+    keys = "mean_return", "interval", "value", "cut", "discount", "policy", "seed", "limit"
+    return {"episodes": episodes} | _fields(simulation, *keys, "notices")
+
+
+def print_solution(solution: "Solution") -> None:
+    model = solution.model
+    columns = {_("Cost") if model.minimise else _("Value"): solution.values}
+    if solution.gain is not None:
+        columns = {_("Gain"): solution.gain, _("Bias"): solution.values}
+    headings = [_("State"), *columns]
+    numbers = [x.tolist() for x in columns.values()]
+    rows = [[name, *map(_number, row)] for name, *row in zip(model.states, *numbers, strict=True)]
+    if model.has_actions:
+        headings.append(_("Best action") if solution.optimal else _("Greedy action"))
+        by_step = (solution.optimal and solution.policy_by_step) or {}
+        for row in rows:
+            now = ", ".join(solution.best_actions.get(row[0], []))
+            row.append(_schedule(by_step[row[0]]) if len(set(by_step.get(row[0], ()))) > 1 else now)
+    print_table(headings, rows, numeric=range(1, len(columns) + 1))
+    setting = _("Discount {discount}").format(discount=short_text(model.discount))
+    if solution.horizon is not None:
+        setting += _(", horizon {n}").format(n=solution.horizon)
+    summary = ngettext(
+        "{setting}; {method}, {n} iteration; error at most {bound}.",
+        "{setting}; {method}, {n} iterations; error at most {bound}.",
+        solution.iterations,
+    ).format(
+        setting=setting if solution.gain is None else _("Average reward"),
+        method=solution.method,
+        n=solution.iterations,
+        bound=bound_text(solution.error_bound),
+    )
+    print("\n" + _plain(summary))
+    print_notices(solution.notices)
+
+
+def print_analysis(analysis: "Analysis", steps: int | None) -> None:
+    from mdpstudio.teaching.flow import class_name
+
+    model, structure, numbers = analysis.model, analysis.structure, analysis.numbers
+    label = structure.label.tolist()
+    kinds = [_("recurrent") if closed else _("transient") for closed in structure.closed]
+    columns = {
+        _("State"): list(model.states),
+        _("Class"): [class_name(c) for c in label],
+        _("Kind"): [kinds[c] for c in label],
+        _("Period"): [str(structure.period[c] or "-") for c in label],
+    }
+    found = {_("Stationary"): numbers.stationary} if numbers else {}
+    closed = structure.closed.nonzero()[0].tolist()
+    if numbers and not structure.closed.all():
+        found[_("Steps")] = numbers.steps
+        if numbers.absorption is not None and 1 < len(closed) <= _MOST_COLUMNS:
+            titles = [_("Ends in {name}").format(name=class_name(c)) for c in closed]
+            found |= dict(zip(titles, numbers.absorption.T, strict=True))
+    if steps is not None:
+        found[_("After {n}").format(n=steps)] = analysis.distribution(steps)
+    columns |= {title: list(map(_number, x.tolist())) for title, x in found.items()}
+    print_table(list(columns), list(zip(*columns.values(), strict=True)), range(3, len(columns)))
+    print()
+    if model.has_choices:
+        print(_("Policy: {name}.").format(name=analysis.policy))
+    print(analysis.reason)
+    if every := analysis.every_policy:
+        print(every.reason)
+        choices = [f"{state}: {action}" for state, action in (every.witness or {}).items()]
+        if choices:
+            print(_("Witness: {choices}").format(choices=_some(choices, "; ")))
+    unlisted = len(closed) > _MOST_COLUMNS and not structure.closed.all()
+    more = [_("--json gives the chance of ending in each closed class.")] * unlisted
+    print_notices([*analysis.notices, *more])
+
+
+def print_simulation(simulation: "Simulation") -> None:
+    count, rows = len(simulation.returns), []
+    for number in range(min(count, _MOST_EPISODES)):
+        states, actions, _rewards, total, cut = simulation.episode(number)
+        steps = [f"({a}) {s}" if a else s for a, s in zip(actions, states[1:], strict=True)]
+        path = _some([states[0], *steps], " > ") + _(" (cut)") * cut
+        rows.append([str(number + 1), str(len(actions)), _number(total), path])
+    print_table([_("Episode"), _("Steps"), _("Return"), _("States")], rows, numeric=range(3))
+    if count > len(rows):
+        print(_("... and {n} more; --json lists them all.").format(n=count - len(rows)))
+    low, high = map(_number, simulation.interval)
+    summary = _("Mean return {mean}; 95% interval {low} to {high}.")
+    print("\n" + summary.format(mean=_number(simulation.mean_return), low=low, high=high))
+    if simulation.value is not None:
+        print(_("The true value of the start is {v}.").format(v=_number(simulation.value)))
+    model = simulation.sampled.model
+    setting = _("Discount {discount}; seed {seed}; at most {limit} steps")
+    setting = setting.format(
+        discount=short_text(model.discount), seed=simulation.seed, limit=simulation.limit
+    )
+    print(setting + _("; policy {name}").format(name=simulation.policy) * model.has_choices + ".")
+    print_notices(simulation.notices)
+
+
+def print_table(
+    headings: list[str], rows: Sequence[Sequence[str]], numeric: range = range(0)
+) -> None:
+    # rich.table is slow on long tables and wraps names; only its cell widths are needed.
+    from rich.cells import cell_len
+
+    lines = [headings, *rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [gaps[i] + cell if i in numeric else cell + gaps[i] for i, cell in enumerate(line)]
+        print("  ".join(cells).rstrip())
+
+
+def print_notices(notices: Sequence[str]) -> None:
+    sys.stdout.flush()
+    for notice in notices:
+        print(_("Notice: {text}").format(text=notice), file=sys.stderr)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    def strict(value: Any) -> Any:
+        if isinstance(value, float):
+            return str(value) if math.isinf(value) else value
+        if isinstance(value, dict):
+            return {key: strict(item) for key, item in value.items()}
+        if isinstance(value, tuple):
+            return strict(value._asdict() if hasattr(value, "_asdict") else list(value))
+        if isinstance(value, list) and value and not isinstance(value[0], str):
+            return list(map(strict, value))
+        return _number(value) if isinstance(value, Fraction) else value
+
+    print(json.dumps(strict(result), allow_nan=False))
+
+
+def _fields(result: object, *keys: str) -> dict[str, Any]:
+    return {key: getattr(result, key) for key in keys}
+
+
+def _number(value: float | Fraction) -> str:
+    if not isinstance(value, Fraction):
+        return _plain(rounded(value, 6))
+    # By way of Decimal, since str() refuses integers of more than 4,300 digits.
+    return "/".join(f"{Decimal(part):f}" for part in value.as_integer_ratio()).removesuffix("/1")
+
+
+def _plain(text: str) -> str:
+    return text.replace(MINUS, "-").replace("∞", "inf")
+
+
+def _some(items: list[str], between: str) -> str:
+    return between.join(items[:_MOST_STEPS] + ["..."] * (len(items) > _MOST_STEPS))
+
+
+def _schedule(actions: list[str]) -> str:
+    time, parts = 0, []
+    for action, steps in groupby(actions):
+        parts.append(_("{action} from t = {t}").format(action=action, t=time))
+        time += len(list(steps))
+    return _some(parts, "; ")

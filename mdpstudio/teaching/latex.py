@@ -1,0 +1,66 @@
+"""Lines of working as LaTeX, for amsmath."""
+
+import re
+from collections.abc import Sequence
+
+from mdpstudio.teaching.spans import Line, Role, Span
+
+_SIGNS = {
+    "−": "-",
+    "·": r"\cdot ",
+    "≈": r"\approx ",
+    "∞": r"\infty ",
+    "…": r"\dots ",
+    "∗": "*",
+    "′": "'",
+    "→": r"\to ",
+    "γ": r"\gamma ",
+    "π": r"\pi ",
+    "ρ": r"\rho ",
+    "Σ": r"\sum",
+}
+_MATHS = str.maketrans(_SIGNS | {"{": r"\{", "}": r"\}", "|": r"\mid "})
+_TEXT = str.maketrans(
+    {character: "\\" + character for character in "{}$&#%_"}
+    | {character: f"${command.strip()}$" for character, command in _SIGNS.items()}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
+_WORDS = (Role.NAME, Role.BEST_NAME, Role.REMARK, Role.NOTE)
+
+
+def latex(lines: Sequence[Line]) -> str:
+    """One aligned display. Sentences on lines of their own are left out."""
+    rows = [_row(line) for line in lines if line[0].role not in (Role.NOTE, Role.REMARK)]
+    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n" if rows else ""
+
+
+def escaped(text: str) -> str:
+    return text.translate(_TEXT)
+
+
+def _row(line: Line) -> str:
+    parts = list(map(_span, line))
+    sign = next((i for i, span in enumerate(line) if _has_sign(span)), None)
+    if sign is None:
+        parts.insert(0, "& ")
+    else:
+        parts[sign] = re.sub(r"(?==|\\approx)", "&", parts[sign], count=1)
+    return "  " + " ".join("".join(parts).split())
+
+
+def _has_sign(span: Span) -> bool:
+    return span.role is Role.PLAIN and ("=" in span.text or "≈" in span.text)
+
+
+def _span(span: Span) -> str:
+    if span.role in _WORDS:
+        return r"\quad" * span.text.startswith(" ") + rf"\text{{{escaped(span.text.strip())}}}"
+    text = span.text.translate(_MATHS)
+    text = re.sub(r"(\w)\u0303", r"\\tilde{\1}", text)
+    text = re.sub(r"(arg)?(max|min)", lambda m: "\\arg" * bool(m[1]) + "\\" + m[2], text)
+    text = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", text)
+    text = re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", text)
+    if span.role in (Role.SUBSCRIPT, Role.SUPERSCRIPT):
+        return ("_" if span.role is Role.SUBSCRIPT else "^") + f"{{{text.strip()}}}"
+    return text

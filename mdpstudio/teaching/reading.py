@@ -1,0 +1,106 @@
+"""What a view writes on the drawing. By itself, that is the policy that has been chosen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from typing import NamedTuple
+
+from mdpstudio.model.distributions import read_distribution
+from mdpstudio.model.document import Document, State, StateId
+from mdpstudio.model.names import OPTIMAL
+from mdpstudio.model.numerals import chance_text
+
+TINTS = 12  # Steps on each side of zero.
+
+
+class Emphasis(Enum):
+    NONE = auto()
+    SOMETIMES = auto()  # The policy may take it.
+    CHOSEN = auto()  # The policy always takes it.
+    BEST = auto()
+    LOOP = auto()
+
+    @property
+    def is_taken(self) -> bool:
+        return self is not Emphasis.NONE
+
+
+class Mark(NamedTuple):
+    """How one action is shown."""
+
+    emphasis: Emphasis = Emphasis.NONE
+    note: str = ""
+
+
+class Group(NamedTuple):
+    """A set of states with an outline."""
+
+    number: int
+    name: str
+    closed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    document: Document
+    policy: str = OPTIMAL  # That one is an answer, so it is not shown until it has been found.
+    shows_q: bool = False
+
+    @property
+    def note_width(self) -> int:
+        """The room for notes under the actions' labels. It holds still while values change."""
+        return (54 if self.policy != OPTIMAL else 0) + (66 if self.shows_q else 0)
+
+    @property
+    def has_values(self) -> bool:
+        return False
+
+    @property
+    def has_marks(self) -> bool:
+        return type(self) is not Reading or self.policy != OPTIMAL
+
+    @property
+    def groups(self) -> Mapping[StateId, Group] | None:
+        return None
+
+    def text(self, key: StateId) -> str:
+        return ""
+
+    def rank(self, key: StateId) -> int | None:
+        """Against another policy: 1 for better, -1 for worse, 0 for equal."""
+        return None
+
+    def tint(self, key: StateId) -> int:
+        """From -TINTS (worst) to TINTS (best)."""
+        return 0
+
+    def marks(self, key: StateId) -> list[Mark]:
+        state = self.document.states[key]
+        if self.policy == OPTIMAL or state.terminal:
+            return []
+        chances = typed_chances(state, self.policy)
+        if chances is None:
+            return [Mark(note=f"π {text or '?'}") for text in state.chances(self.policy)]
+        return policy_marks(chances) if state.actions and state.actions[0].name else []
+
+    def differences(self, other: "Reading") -> list[StateId] | None:
+        """The states that look different in another reading; None if any of them may."""
+        if type(other) is not Reading or type(self) is not Reading or self.policy != other.policy:
+            return None
+        if self.policy == OPTIMAL:
+            return []
+        return self.document.states.differences(other.document.states)
+
+
+def typed_chances(state: State, policy: str) -> Sequence[Fraction] | None:
+    """A named or uniform policy's row, straight from the drawing. None if it has an error."""
+    return read_distribution(state.chances(policy)).probabilities if state.actions else ()
+
+
+def policy_marks(chances: Sequence[Fraction]) -> list[Mark]:
+    sure = Mark(Emphasis.CHOSEN)
+    return [
+        sure if p == 1 else Mark(Emphasis.SOMETIMES, f"π {chance_text(p)}") if p else Mark()
+        for p in chances
+    ]

@@ -1,0 +1,129 @@
+"""What moves over a drawing: a backup's values, an episode's token, or flowing probability."""
+
+import math
+
+from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.lettering import TEXT_SIZE
+from mdpstudio.diagram.shapes import MARK_SIZE, Figure, Node
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Ref
+from mdpstudio.teaching.flow import Flow
+from mdpstudio.teaching.reading import Emphasis, Reading
+from mdpstudio.teaching.readout import Readout, short
+from mdpstudio.teaching.walk import Walk
+from mdpstudio.ui import painting
+from mdpstudio.ui.painting import LIT, THICK
+from mdpstudio.ui.pen import Pen, advance, translucent
+
+_TOKEN = 11
+_MOST_FLOWING_STATES = 150
+
+
+def paint_moment(
+    pen: Pen, diagram: Diagram, area: Box, coming: Reading, shown: Reading, progress: float
+) -> None:
+    if isinstance(coming, Readout) and coming.active is not None:
+        if diagram.reach(coming.active).meets(area):
+            _backup(pen, diagram, coming, shown, progress)
+    elif isinstance(coming, Walk):
+        _walk(pen, diagram, area, coming, progress)
+    elif isinstance(coming, Flow) and progress < 1:
+        _flow(pen, diagram, area, coming, progress)
+
+
+def sketch_moment(pen: Pen, diagram: Diagram, coming: Reading, pixel: float) -> None:
+    """Zoomed far out, a ring is all that can be seen."""
+    key = coming.here if isinstance(coming, Walk) else getattr(coming, "active", None)
+    if key is not None:
+        pen.node(diagram.nodes[key], None, pen.theme.active, 3 * pixel, grown=3 * pixel)
+
+
+def chip(pen: Pen, text: str, centre: complex, solid: bool = False) -> None:
+    theme = pen.theme
+    size = TEXT_SIZE if solid else MARK_SIZE
+    half = complex(max(advance(text, size, 600) / 2 + 5, 13), 0.66 * size)
+    pen.plate(Box.at(centre, half), theme.active if solid else theme.paper, theme.active, half.imag)
+    pen.text(text, centre, theme.paper if solid else theme.active, 600, size)
+
+
+def _backup(pen: Pen, diagram: Diagram, readout: Readout, shown: Reading, progress: float) -> None:
+    """Light the arrows of the state being backed up, and carry its successors' values to it."""
+    key, theme = readout.active, pen.theme
+    assert key is not None
+    figure, first_row = diagram.figure(key), readout.atlas.rows(key).start
+    actions = [row - first_row for row in readout.read_rows]
+    _halo(pen, figure.node)
+    marks, beneath = readout.marks(key), shown.marks(key)
+    chooses = progress >= 1 and readout.frame.followed is None
+    for action in actions:
+        won = chooses and marks[action].emphasis is not Emphasis.NONE
+        colour = painting.colour_of(theme, marks[action].emphasis) if won else theme.active
+        # It must cover what lies beneath.
+        thick = any(mark.emphasis is not Emphasis.NONE for mark in beneath[action : action + 1])
+        painting.paint_action(pen, figure, action, colour, THICK if thick else LIT, figure.box)
+    painting.paint_notes(pen, figure, beneath, figure.box)
+    for target, value in readout.reads.items():
+        # A synchronous sweep reads the old value of a state that already shows its new one.
+        node, old = diagram.nodes[target], short(value)
+        if old != readout.text(target) and (target != key or progress >= 1):
+            text = _("was {value}").format(value=old)
+            chip(pen, text, node.centre + 1j * (29 + 9 * len(node.name)))
+    for link in figure.strokes.links if progress < 1 else ():
+        if link.ref.is_arrow and link.ref.action in actions:
+            target = diagram.document.arrow(link.ref).target
+            if target in readout.reads:
+                at = _along(figure, link.ref, 1 - _eased(progress))
+                chip(pen, short(readout.reads[target]), at, solid=True)
+
+
+def _walk(pen: Pen, diagram: Diagram, area: Box, walk: Walk, progress: float) -> None:
+    theme, trail, node = pen.theme, walk.trail, diagram.nodes[walk.here]
+    for ref in trail:
+        if diagram.reach(ref.state).meets(area):
+            figure = diagram.figure(ref.state)
+            painting.paint_action(pen, figure, ref.action, theme.active, THICK, area, ref.arrow)
+            painting.paint_notes(pen, figure, walk.marks(ref.state), area)
+    at = _perch(node)
+    if progress < 1 and trail:
+        # From perch to perch, by way of the arrow.
+        figure, t = diagram.figure(trail[-1].state), _eased(progress) * 1.4 - 0.2
+        at = _along(figure, trail[-1], max(0, min(t, 1)))
+        at += (_perch(figure.node) - at) * max(-t, 0) * 5 + (_perch(node) - at) * max(t - 1, 0) * 5
+    elif walk.is_broken:
+        pen.node(node, None, theme.error, 5, grown=4)
+    else:
+        _halo(pen, node)
+    pen.disc(at, _TOKEN, theme.error if walk.is_broken else theme.active, theme.paper)
+
+
+def _flow(pen: Pen, diagram: Diagram, area: Box, flow: Flow, progress: float) -> None:
+    """A disc's area is the probability that it carries."""
+    keys, colour = diagram.keys_in(area), translucent(pen.theme.active, 215)
+    for key in keys if len(keys) <= _MOST_FLOWING_STATES else ():
+        for arrow, p in flow.moving(key):
+            if p > 1e-4:
+                at = _along(diagram.figure(key), flow.atlas.arrow_ref(arrow), _eased(progress))
+                pen.disc(at, 2 + 22 * math.sqrt(p), colour)
+
+
+def _halo(pen: Pen, node: Node) -> None:
+    pen.node(node, None, translucent(pen.theme.halo, 90), 10, grown=6.5)
+
+
+def _perch(node: Node) -> complex:
+    """Where the token rests, clear of the name."""
+    return node.centre + 1j * (node.radius * 0.45 + 6 * len(node.name))
+
+
+def _eased(progress: float) -> float:
+    return progress * progress * (3 - 2 * progress)
+
+
+def _along(figure: Figure, arrow: Ref, t: float) -> complex:
+    """Along an action's stem, and then along one of its arrows."""
+    curves = {link.ref: link.curve for link in figure.strokes.links}
+    stem = curves.get(arrow._replace(arrow=-1))
+    if stem is None:
+        return curves[arrow].at(t)
+    return stem.at(t / 0.4) if t < 0.4 else curves[arrow].at((t - 0.4) / 0.6)

@@ -1,0 +1,90 @@
+"""What the plots show: convergence, values against the discount, and the mean return."""
+
+import numpy as np
+
+from mdpstudio.i18n import _
+from mdpstudio.model.model import Floats, Model
+from mdpstudio.model.numerals import rounded
+from mdpstudio.solvers.discount_axis import DiscountAxis
+from mdpstudio.solvers.run import Run
+from mdpstudio.solvers.simulation import Simulation
+from mdpstudio.teaching.timeline import Moment
+from mdpstudio.ui.panels.plot import Chart, Series, count_ticks, value_ticks
+
+_MOST_POINTS = 300
+_MOST_CURVES = 6
+_LINEAR_SWEEPS = 12  # A longer run spans many powers of ten, and gets a logarithmic axis.
+
+
+def convergence(runs: list[Run], moment: Moment) -> Chart:
+    """As far as the moment: what is still to come is not given away."""
+
+    def so_far(run: Run, numbers: list[float]) -> Floats:
+        done = run.length if moment.sweep is None else moment.sweep
+        return np.array(numbers[: done - (moment.backups not in (None, len(run.order)))])
+
+    first = runs[0]
+    lines = [(_("Largest change"), so_far(first, first.changes))]
+    if runs[1:]:
+        pairs = zip((_("Error, left"), _("Error, right")), runs, strict=True)
+        lines = [(name, so_far(run, run.error_bounds[1:])) for name, run in pairs]
+    elif first.truth.horizon is None:
+        lines.append((_("Error"), so_far(first, first.error_bounds[1:])))
+    logarithmic = max(run.length for run in runs) > _LINEAR_SWEEPS and not first.truth.loops
+    floor = min(run.tolerance for run in runs) / 10
+    series = []
+    for number, (name, y) in enumerate(lines):
+        x = np.flatnonzero(np.isfinite(y))
+        x = x[np.unique(np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).astype(int))]
+        heights = np.log10(np.maximum(y[x], floor)) if logarithmic else y[x]
+        series.append(Series(name, x + 1.0, heights, dashed=number == 1))
+    heights = np.concatenate([[0], *[each.y for each in series]])
+    ticks = value_ticks(heights)
+    if logarithmic:
+        low = np.floor(heights.min())
+        levels = np.linspace(low, max(np.ceil(heights.max()), low + 2), 3).round().tolist()
+        ticks = [(y, "≤" * (10**y <= 1.01 * floor) + rounded(10**y, 1)) for y in levels]
+    caption = _("per phase") if all(run.method.solves for run in runs) else _("per sweep")
+    return Chart(series, count_ticks(max(len(y) for _name, y in lines)), ticks, caption)
+
+
+def against_discount(model: Model, axis: DiscountAxis, states: list[int], gamma: float) -> Chart:
+    """q* of one state's actions, or v* of several states."""
+    crossings = [crossing.discount for crossing in axis.crossings]
+    x = np.unique([*np.linspace(0, 0.99, 100), 0.995, 0.999, *crossings[:_MOST_POINTS]])
+    v, q = axis.curves(x)
+    if len(states) == 1 and len(model.rows(states[0])) > 1:
+        curves = [(model.actions[row], q[:, row]) for row in model.rows(states[0])]
+        caption = _("q* in {state}").format(state=model.states[states[0]])
+    else:
+        shown = states or np.flatnonzero(~model.terminal).tolist()
+        curves = [(model.states[state], v[:, state]) for state in shown]
+        caption = "v*" if model.has_choices else "v"
+    if len(curves) > _MOST_CURVES:
+        caption += _(", the first {n}").format(n=_MOST_CURVES)
+    series = [Series(name, x, y, marked=False) for name, y in curves[:_MOST_CURVES]]
+    # Values that run away near 1 leave the picture, rather than flatten the rest of it.
+    heights = np.array([each.y for each in series]).reshape(-1, len(x))
+    early = heights[:, x <= max([0.9, *crossings[-1:]])]
+    tame = np.abs(heights).max(initial=0) <= 6 * np.abs(early).max(initial=0)
+    verticals = [*[(place, False) for place in crossings], (gamma, True)]
+    x_ticks = [(place, rounded(place)) for place in (0, 0.25, 0.5, 0.75, 1)]
+    return Chart(series, x_ticks, value_ticks(heights if tame else early), caption, verticals)
+
+
+def mean_return(simulation: Simulation, count: int) -> Chart:
+    mean, margin = simulation.sampled.estimate
+    picked = np.unique(np.linspace(0, count - 1, min(count, _MOST_POINTS)).astype(int))
+    x, y, half = picked + 1.0, mean[picked], margin[picked]
+    value = simulation.value if simulation.value is not None else np.nan
+    # The first few intervals are so wide that they would hide the rest.
+    later = slice(len(x) // 10 + (len(x) > 4), None)
+    ticks = value_ticks(
+        np.concatenate(([value], y[later], (y - half)[later][2:], (y + half)[later][2:]))
+    )
+    half = np.minimum(half, 3 * (ticks[-1][0] - ticks[0][0]))
+    series = [Series(_("Mean return"), x, y, marked=count == 1, band=(y - half, y + half))]
+    if np.isfinite(value):
+        ends = np.array([1.0, max(count, 5)])
+        series.append(Series(f"v = {rounded(value)}", ends, np.full(2, value), True, False))
+    return Chart(series, count_ticks(count), ticks, _("95% band"))

@@ -1,0 +1,102 @@
+"""The controls that several panels have: the policy, the player's buttons, a typed number."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from mdpstudio.errors import InputError
+from mdpstudio.i18n import _
+from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.names import OPTIMAL, UNIFORM
+from mdpstudio.teaching.comparison import policy_title
+from mdpstudio.ui.panels.fields import ShortInput
+from mdpstudio.ui.playback import SPEEDS, Playback
+from mdpstudio.ui.widgets import Chooser, action_button, chooser, column, row
+from mdpstudio.ui.workspace import Workspace
+
+
+class PolicyChooser(Chooser):
+    """Every one shows the workspace's policy, so the panels always agree."""
+
+    def __init__(self, workspace: Workspace, title: Callable[[str], str] = policy_title) -> None:
+        super().__init__(_("Policy"))
+        self._workspace, self._title = workspace, title
+        self.activated.connect(lambda index: workspace.choose_policy(self._names[index]))
+        workspace.changed.connect(self.refresh)
+        workspace.meaning_changed.connect(self.refresh)
+        self.refresh()
+
+    @property
+    def _names(self) -> list[str]:
+        return [OPTIMAL, UNIFORM, *self._workspace.document.policies]
+
+    def refresh(self) -> None:
+        workspace = self._workspace
+        self.offer(list(map(self._title, self._names)), self._names.index(workspace.policy))
+        self.setEnabled(workspace.document.has_actions or workspace.policy != OPTIMAL)
+
+
+class Transport(QWidget):
+    """Reset, Back, Play, Step and a stride; beneath them the speed, and the way to the result."""
+
+    def __init__(
+        self,
+        playback: Playback,
+        actions: Mapping[str, QAction],
+        stride: tuple[str, str],
+        result: str,
+        extra: Sequence[QWidget] = (),
+    ) -> None:
+        super().__init__()
+        self._playback = playback
+        titles = {"sweep": stride[0], "solve": result}
+        self.buttons = {
+            name: action_button(
+                actions[name], "primary" if name == "play" else "tight", titles.get(name, "")
+            )
+            for name in ("reset", "back", "play", "step", "sweep", "solve")
+        }
+        speeds = [stride[1] if speed is SPEEDS[3] else speed.title for speed in SPEEDS]
+        self.speed = chooser(_("Speed"), speeds)
+        self.speed.setCurrentIndex(SPEEDS.index(playback.speed))
+        self.speed.activated.connect(lambda index: setattr(playback, "speed", SPEEDS[index]))
+        *first, last = self.buttons.values()
+        second = row(self.speed, last, *extra, spacing=4)
+        for index, share in enumerate((13, 9, 7) if extra else (1, 1)):
+            second.setStretch(index, share)
+        self.setLayout(column(row(*first, spacing=4), second, spacing=8))
+        playback.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        self.buttons["play"].setText(_("Pause") if self._playback.playing else _("Play"))
+
+
+class NumberInput(ShortInput):
+    """A setting of the view, not of the drawing. A refused text is put back, with the reason."""
+
+    def __init__(
+        self,
+        name: str,
+        read: Callable[[], str],
+        write: Callable[[str], None],
+        complain: Callable[[str], None],
+    ) -> None:
+        super().__init__(name, complain)
+        self._read, self._write = read, write
+        self.setFixedWidth(62)
+        self.refresh()
+
+    def read(self) -> str:
+        return self._read()
+
+    def write(self, text: str) -> None:
+        self._write(text)
+
+
+def whole_number(text: str, least: int, most: int) -> int:
+    value = evaluate(text.strip() or "0")
+    if value.denominator != 1 or not least <= value <= most:
+        message = _("Type a whole number from {least} to {most}.")
+        raise InputError(message.format(least=least, most=most))
+    return int(value)

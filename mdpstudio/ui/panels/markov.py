@@ -1,0 +1,94 @@
+"""The Markov property: where one state leads, whichever state came before it."""
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from mdpstudio.i18n import _
+from mdpstudio.teaching.sequels import Sequels, sequels
+from mdpstudio.ui.fonts import sans
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.walker import Walker
+
+_LINE = 21
+_NAMES, _COUNTS = 92, 46
+_Align = Qt.AlignmentFlag
+
+
+class MarkovView(QWidget):
+    """A bar of frequencies for each state before, and under them the model's own probabilities."""
+
+    def __init__(self, walker: Walker, theme: Theme) -> None:
+        super().__init__()
+        self._walker, self._theme = walker, theme
+        self.sequels: Sequels | None = None
+        self.setAccessibleName(_("Markov property"))
+        self.setFixedHeight(140)
+        self._soon = QTimer(self, singleShot=True, interval=100)
+        self._soon.timeout.connect(self._count)
+        walker.changed.connect(self._follow)
+        walker.workspace.selection_changed.connect(self._count)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._count()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, found = self._theme, self.sequels
+        with QPainter(self) as painter:
+            painter.setFont(sans(12))
+
+            def write(text: str, box: QRectF, colour: str, side: _Align = _Align.AlignLeft) -> None:
+                painter.setPen(colour)
+                text = painter.fontMetrics().elidedText(
+                    text, Qt.TextElideMode.ElideRight, int(box.width())
+                )
+                painter.drawText(box, side | _Align.AlignVCenter, text)
+
+            top = QRectF(0, 0, self.width(), _LINE)
+            if found is None:
+                write(_("Run some episodes, then select a state."), top, theme.quiet)
+                return
+            write(
+                _("Next after {state}, by the state before").format(state=found.state),
+                top,
+                theme.ink,
+            )
+            room = self.width() - _NAMES - _COUNTS
+            for line, bar in enumerate(found.bars, 2):
+                y, x = line * _LINE, float(_NAMES)
+                write(
+                    bar.title,
+                    QRectF(0, y, _NAMES - 4, _LINE),
+                    theme.quiet if bar.steps else theme.ink,
+                )
+                count = QRectF(self.width() - _COUNTS, y, _COUNTS, _LINE)
+                write(f"{bar.steps or ''}", count, theme.quiet, _Align.AlignRight)
+                for share, colour in zip(bar.shares, theme.series, strict=False):
+                    box, x = QRectF(x, y + 2, share * room, _LINE - 4), x + share * room
+                    painter.fillRect(box.adjusted(0, 0, -min(1, box.width()), 0), QColor(colour))
+                    if box.width() > 28:
+                        write(f"{share:.2f}", box, theme.paper, _Align.AlignHCenter)
+            width = (self.width() - _NAMES) / len(found.targets)
+            for place, (name, colour) in enumerate(zip(found.targets, theme.series, strict=False)):
+                write(name, QRectF(_NAMES + place * width, _LINE, width - 2, _LINE), colour)
+
+    def _follow(self) -> None:
+        if self._walker.sample is None:
+            self._count()
+        elif not self._soon.isActive():
+            self._soon.start()
+
+    def _count(self) -> None:
+        if not self.isVisible():
+            return
+        walker, sample, key = self._walker, self._walker.sample, self._walker.chosen
+        self.sequels = None
+        if sample and walker.finished:
+            state = None if key is None else sample.atlas.index[key]
+            self.sequels = sequels(sample.simulation, walker.finished, state)
+        self.setFixedHeight(max(140, _LINE * (2 + len(self.sequels.bars if self.sequels else ()))))
+        self.update()

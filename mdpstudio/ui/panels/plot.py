@@ -1,0 +1,184 @@
+"""A small line plot with its legend."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from mdpstudio.diagram.lettering import shortened
+from mdpstudio.model.model import Floats
+from mdpstudio.model.numerals import rounded
+from mdpstudio.ui.fonts import sans
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.widgets import column, label
+
+_MOST_MARKED = 30
+_SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "+": "+"}
+
+Ticks = list[tuple[float, str]]
+
+
+class Series(NamedTuple):
+    name: str
+    x: Floats
+    y: Floats
+    dashed: bool = False
+    marked: bool = True
+    band: tuple[Floats, Floats] | None = None
+
+
+class Chart(NamedTuple):
+    series: Sequence[Series]
+    x_ticks: Ticks  # The first and the last give the range.
+    y_ticks: Ticks
+    caption: str = ""
+    verticals: Sequence[tuple[float, bool]] = ()  # Each place, and whether it is the current one.
+
+
+class Plot(QWidget):
+    """A plot costs several frames' time, so it is redrawn at most ten times a second."""
+
+    def __init__(self, chart: Callable[[], Chart | str], theme: Theme) -> None:
+        super().__init__()
+        self.chart, self._theme = chart, theme
+        self._plot: Any = None
+        self._curves: list[Any] = []
+        self._legend = label(look="quiet", wrap=True)
+        self._legend.setTextFormat(Qt.TextFormat.RichText)
+        self._legend.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._column = column(self._legend, spacing=2)
+        self.setLayout(self._column)
+        self.setFixedHeight(140)
+        self._soon = QTimer(self, singleShot=True, interval=100)
+        self._soon.timeout.connect(self.draw)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        if self._plot:
+            self._plot.deleteLater()
+            self._plot, self._curves = None, []
+        self.draw()
+
+    def draw_soon(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.draw()
+
+    def draw(self) -> None:
+        """Where there is no chart, the words that `chart` gives stand in its place."""
+        if not self.isVisible():
+            return
+        chart, theme = self.chart(), self._theme
+        if self._plot:
+            self._plot.setVisible(not isinstance(chart, str))
+        if isinstance(chart, str):
+            self._legend.setText(html.escape(chart))
+            return
+        self._plot = plot = self._plot or self._new_plot()
+        entries, lines = [], []
+        for series, colour, symbol in zip(chart.series, theme.series, _SYMBOLS, strict=False):
+            if series.band:
+                wash = QColor(colour)
+                wash.setAlpha(50)
+                lines.append(_band(series.x, *series.band, wash))
+            dots = {"symbol": symbol, "symbolBrush": colour} if series.marked else {}
+            style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
+            lines.append(_line(series.x, series.y, colour, 1.5, style, dots))
+            name = html.escape(shortened(series.name, 190)).replace(" ", "&nbsp;")
+            key = _SYMBOLS[symbol] if series.marked else "┅" if series.dashed else "━"
+            entries.append(f'<span style="color:{colour}">{key}&nbsp;{name}</span>')
+        ends = np.array([chart.y_ticks[0][0], chart.y_ticks[-1][0]])
+        ends += np.ptp(ends) * np.array([-1, 1])
+        places = {
+            current: [x for x, own in chart.verticals if own is current]
+            for current in (False, True)
+        }
+        for current, xs in places.items():
+            if xs:
+                colour = theme.ink if current else theme.faint
+                upright = _line(
+                    np.repeat(xs, 2),
+                    np.tile(ends, len(xs)),
+                    colour,
+                    1,
+                    Qt.PenStyle.DotLine if current else Qt.PenStyle.SolidLine,
+                    {},
+                )
+                lines.insert(0, upright | {"connect": "pairs"})
+        self._curves += [plot.plot() for _more in range(len(lines) - len(self._curves))]
+        for curve, line in zip(self._curves, lines, strict=False):
+            curve.setData(**line)
+        for number, curve in enumerate(self._curves):
+            curve.setVisible(number < len(lines))
+        self._legend.setText(" &nbsp;".join([*entries, html.escape(chart.caption)]))
+        plot.getAxis("bottom").setTicks([chart.x_ticks])
+        plot.getAxis("left").setTicks([chart.y_ticks])
+        x_range, y_range = ((ticks[0][0], ticks[-1][0]) for ticks in (chart.x_ticks, chart.y_ticks))
+        plot.setRange(xRange=x_range, yRange=y_range, padding=0.1)
+
+    def _new_plot(self) -> Any:
+        import pyqtgraph
+
+        theme = self._theme
+        plot = pyqtgraph.PlotWidget(background=theme.paper, enableMenu=False)
+        plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        plot.setAcceptDrops(False)
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.getPlotItem().setContentsMargins(2, 6, 6, 0)
+        for side in ("left", "bottom"):
+            axis = plot.getAxis(side)
+            axis.setPen(theme.rule)
+            axis.setTextPen(theme.quiet)
+            axis.setStyle(tickFont=sans(11), hideOverlappingLabels=False)
+        plot.getAxis("left").setWidth(44)
+        self._column.addWidget(plot, 1)
+        return plot
+
+
+def count_ticks(last: int) -> Ticks:
+    return [(k, str(k)) for k in sorted({*np.linspace(1, max(last, 5), 5).astype(int).tolist()})]
+
+
+def value_ticks(values: Floats) -> Ticks:
+    """Three round numbers that enclose the finite values."""
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+    spread = max(high - low, 1e-6 * abs(high)) if high > low else abs(high) or 1
+    unit = 10 ** np.floor(np.log10(spread / 2))
+    step = next(
+        m * unit
+        for m in (1, 2, 3, 5, 10, 20)
+        if (np.floor(low / (m * unit)) + 2) * m * unit >= high
+    )
+    levels = (np.floor(low / step) + np.arange(3)) * step
+    return [(y, rounded(y, 7 if spread < 1e-2 * abs(high) else 2)) for y in levels.tolist()]
+
+
+def _line(
+    x: Floats, y: Floats, colour: str, width: float, style: Qt.PenStyle, dots: dict[str, Any]
+) -> dict[str, Any]:
+    import pyqtgraph
+
+    plain = {
+        "symbol": None,
+        "symbolPen": None,
+        "symbolSize": 6,
+        "fillLevel": None,
+        "connect": "all",
+    }
+    pen = pyqtgraph.mkPen(colour, width=width, style=style)
+    marks = dots if len(x) <= _MOST_MARKED else {}
+    return {"x": x, "y": y, "pen": pen, "antialias": True} | plain | marks
+
+
+def _band(x: Floats, low: Floats, high: Floats, colour: QColor) -> dict[str, Any]:
+    around = np.concatenate((x, x[::-1])), np.concatenate((low, high[::-1]))
+    outline = _line(*around, "#00000000", 1, Qt.PenStyle.NoPen, {})
+    return outline | {"fillLevel": "enclosed", "fillBrush": colour}

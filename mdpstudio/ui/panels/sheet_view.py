@@ -1,0 +1,239 @@
+"""Matrices and vectors side by side, a row for each state, of which only the visible is painted."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import (
+    QFontMetrics,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
+
+from mdpstudio.editing.gestures import selectable
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Ref
+from mdpstudio.teaching.matrix import Block, Cell, Sheet
+from mdpstudio.teaching.spans import formula
+from mdpstudio.ui.fonts import sans, serif
+from mdpstudio.ui.panels.typesetting import rich_text
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.widgets import NEVER, tooltip
+from mdpstudio.ui.workspace import Workspace
+
+ROW, HEAD = 21, 44
+_MARGIN, _GAP = 16, 14
+_MEASURED = 30  # Rows and columns whose text decides the widths.
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Spot(NamedTuple):
+    block: Block
+    row: int
+    column: int
+    rect: QRect
+
+    @property
+    def cell(self) -> Cell:
+        assert self.block.cell
+        return self.block.cell(self.row, self.column)
+
+
+class SheetView(QAbstractScrollArea):
+    def __init__(self, workspace: Workspace, theme: Theme) -> None:
+        super().__init__()
+        self._workspace, self._theme = workspace, theme
+        self.sheet = Sheet((), ())
+        self._names_width, self._widths, self._lefts = 0, [0], [0]
+        self._is_pointing = False
+        self.setAccessibleName(_("Matrix"))
+        self.setFocusPolicy(NEVER)
+        self.viewport().setMouseTracking(True)
+        self.viewport().setAutoFillBackground(False)
+        self.horizontalScrollBar().setSingleStep(30)
+        workspace.pointed_changed.connect(self._follow_pointer)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self.viewport().update()
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self.sheet, metrics = sheet, QFontMetrics(sans(13))
+        longest = max(map(metrics.horizontalAdvance, sheet.names[:100]), default=0)
+        self._names_width = _MARGIN + min(longest, 120) + _GAP
+        self._widths = [self._cell_width(block, min(longest, 74)) for block in sheet.blocks]
+        spans = [w * self._count(b) + _GAP for b, w in zip(sheet.blocks, self._widths, strict=True)]
+        self._lefts = list(accumulate(spans, initial=self._names_width + _GAP // 2))
+        self._set_ranges()
+        self.viewport().update()
+
+    def spots(self) -> Iterator[Spot]:
+        """The cells in view."""
+        for block, left, width, columns in self._visible_blocks():
+            for line, row in enumerate(self._rows if block.cell else ()):
+                for column in columns:
+                    yield Spot(
+                        block,
+                        row,
+                        column,
+                        QRect(left + column * width, HEAD + line * ROW, width, ROW),
+                    )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, pointed, names = self._theme, self._workspace.pointed, self.sheet.names
+        with QPainter(self.viewport()) as painter:
+            painter.setFont(sans(13))
+            for spot in self.spots():
+                cell = spot.cell
+                if not pointed.isdisjoint(cell.refs):
+                    painter.fillRect(spot.rect, theme.accent_wash)
+                painter.setPen(
+                    theme.error if cell.is_wrong else theme.unset if cell.is_quiet else theme.ink
+                )
+                painter.drawText(spot.rect, _CENTRE, cell.text)
+            for block, left, width, columns in self._visible_blocks():
+                self._paint_frame(painter, block, left, width, columns)
+            painter.fillRect(0, 0, self._names_width - 2, self.height(), theme.paper)
+            painter.setPen(theme.quiet)
+            for line, row in enumerate(self._rows):
+                rect = QRect(
+                    _MARGIN, HEAD + line * ROW, self._names_width - _MARGIN - _GAP + 2, ROW
+                )
+                painter.drawText(
+                    rect, Qt.AlignmentFlag.AlignVCenter, _elided(names[row], rect.width())
+                )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._set_ranges()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        spot, self._is_pointing = self._spot_at(event.position().toPoint()), True
+        self._workspace.point_at(spot.cell.refs if spot else [])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (spot := self._spot_at(event.position().toPoint())) and spot.cell.refs:
+            self._workspace.reveal(selectable(self._workspace.document, spot.cell.refs[0]))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._is_pointing = False
+        self._workspace.point_at([])
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        spot, names = self._spot_at(event.pos()), self.sheet.names
+        text = ""
+        if spot:
+            place = " → ".join([names[spot.row], *[names[spot.column]] * spot.block.is_square])
+            text = tooltip(f"{place}: {spot.cell.text}")
+        QToolTip.showText(event.globalPos(), text, self)
+        return True
+
+    @property
+    def _rows(self) -> range:
+        first = self.verticalScrollBar().value()
+        return range(
+            first, min(first + (self.viewport().height() - HEAD) // ROW + 1, len(self.sheet.names))
+        )
+
+    def _count(self, block: Block) -> int:
+        return len(self.sheet.names) if block.is_square else 1
+
+    def _cell_width(self, block: Block, name_width: int) -> int:
+        title = int(self._title(block).idealWidth())
+        if block.cell is None:
+            return title
+        rows, metrics = range(min(len(self.sheet.names), _MEASURED)), QFontMetrics(sans(13))
+        texts = {block.cell(i, j).text for i in rows for j in (rows if block.is_square else [0])}
+        widest = max(map(metrics.horizontalAdvance, texts), default=0)
+        unseen = 52 * (len(self.sheet.names) > _MEASURED)
+        return max(widest, unseen, name_width - 6 if block.is_square else title - 10, 24) + 14
+
+    def _visible_blocks(self) -> Iterator[tuple[Block, int, int, range]]:
+        shift = self.horizontalScrollBar().value()
+        for block, start, width in zip(self.sheet.blocks, self._lefts, self._widths, strict=False):
+            left = start - shift
+            first = max((self._names_width - left) // max(width, 1), 0)
+            last = min((self.viewport().width() - left) // max(width, 1) + 1, self._count(block))
+            if first < last:
+                yield block, left, width, range(first, last)
+
+    def _title(self, block: Block) -> QTextDocument:
+        text = QTextDocument(defaultFont=serif(18), documentMargin=0)
+        title = rich_text(formula(block.title), self._theme, 18)
+        text.setHtml(f'<p style="white-space:pre; color:{self._theme.ink}">{title}</p>')
+        return text
+
+    def _paint_frame(
+        self, painter: QPainter, block: Block, left: int, width: int, columns: range
+    ) -> None:
+        """The title, the columns' names and the brackets."""
+        right, bottom = left + width * self._count(block), HEAD + len(self._rows) * ROW
+        title = self._title(block)
+        middle = (max(left, self._names_width) + min(right, self.viewport().width())) / 2
+        top = (
+            (HEAD + min(bottom, self.viewport().height()) - 24) / 2
+            if block.cell is None
+            else 0
+            if block.is_square
+            else 16
+        )
+        painter.save()
+        painter.translate(QPointF(middle - title.idealWidth() / 2, top))
+        title.drawContents(painter)
+        painter.restore()
+        painter.setPen(self._theme.quiet)
+        for column in columns if block.is_square else ():
+            rect = QRect(left + column * width, HEAD - ROW, width, ROW)
+            painter.drawText(rect, _CENTRE, _elided(self.sheet.names[column], width - 4))
+        painter.setPen(self._theme.ink)
+        for x, inward in ((left - 1, 5), (right, -5)) if block.cell and block.is_bracketed else ():
+            painter.drawLine(x, HEAD, x, bottom)
+            ends = [HEAD] * (self._rows.start == 0) + [bottom] * (
+                self._rows.stop == len(self.sheet.names)
+            )
+            for y in ends:
+                painter.drawLine(x, y, x + inward, y)
+
+    def _spot_at(self, point: QPoint) -> Spot | None:
+        inside = point.x() >= self._names_width
+        return next((spot for spot in self.spots() if inside and spot.rect.contains(point)), None)
+
+    def _follow_pointer(self) -> None:
+        """Bring the cell of an arrow that is pointed at in the drawing into view."""
+        arrows: list[Ref] = [ref for ref in self._workspace.pointed if ref.is_arrow]
+        square = next((i for i, block in enumerate(self.sheet.blocks) if block.is_square), None)
+        if arrows and square is not None and self.isVisible() and not self._is_pointing:
+            document, ref = self._workspace.document, min(arrows)
+            row, column = (
+                self.sheet.names.index(document.states[key].name)
+                for key in (ref.state, document.arrow(ref).target)
+            )
+            down, across = self.verticalScrollBar(), self.horizontalScrollBar()
+            down.setValue(max(min(down.value(), row), row + 1 - down.pageStep()))
+            x, width = self._lefts[square] + column * self._widths[square], self._widths[square]
+            across.setValue(
+                max(
+                    min(across.value(), x - self._names_width - _GAP),
+                    x + width - self.viewport().width(),
+                )
+            )
+        self.viewport().update()
+
+    def _set_ranges(self) -> None:
+        view = self.viewport()
+        visible = max((view.height() - HEAD - 1) // ROW, 1)
+        self.verticalScrollBar().setRange(0, max(len(self.sheet.names) - visible, 0))
+        self.verticalScrollBar().setPageStep(visible)
+        self.horizontalScrollBar().setRange(0, max(self._lefts[-1] - view.width(), 0))
+        self.horizontalScrollBar().setPageStep(view.width())
+
+
+def _elided(text: str, width: int) -> str:
+    return QFontMetrics(sans(13)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)

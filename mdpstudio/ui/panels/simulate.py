@@ -1,0 +1,149 @@
+"""The Simulate panel: episodes, their returns, and what they say about the model."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from mdpstudio.i18n import _
+from mdpstudio.model.numerals import rounded
+from mdpstudio.solvers.episodes import LONGEST_LIMIT
+from mdpstudio.solvers.solution import Number
+from mdpstudio.teaching.returns import return_of, written_path
+from mdpstudio.ui.panels import charts
+from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
+from mdpstudio.ui.panels.discount import DiscountRow, Ticks
+from mdpstudio.ui.panels.markov import MarkovView
+from mdpstudio.ui.panels.plot import Chart, Plot
+from mdpstudio.ui.panels.table import Column, Table
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.walker import BATCH, Walker
+from mdpstudio.ui.widgets import (
+    Scroller,
+    Sentence,
+    ShortLabel,
+    Switch,
+    action_button,
+    column,
+    label,
+    page,
+    row,
+)
+
+
+class SimulatePanel(Scroller):
+    done = Signal()  # The keyboard can go back to the canvas.
+
+    def __init__(
+        self, walker: Walker, ticks: Ticks, theme: Theme, actions: Mapping[str, QAction]
+    ) -> None:
+        super().__init__()
+        self.playback, self._walker, workspace = walker, walker, walker.workspace
+        complaint = Sentence("error")
+        self.discount = DiscountRow(workspace, ticks, complaint.say)
+        stride = _("Episode"), _("Episode by episode")
+        self.transport = Transport(walker, actions, stride, _("Run {n} more").format(n=BATCH))
+        seed = NumberInput(
+            _("Seed"),
+            lambda: str(walker.seed),
+            lambda text: walker.configure(whole_number(text, 0, 10**18), walker.limit),
+            complaint.say,
+        )
+        limit = NumberInput(
+            _("Step limit"),
+            lambda: str(walker.limit),
+            lambda text: walker.configure(walker.seed, whole_number(text, 1, LONGEST_LIMIT)),
+            complaint.say,
+        )
+        self.episode = QLineEdit(placeholderText=_("Type an episode's states"), maxLength=20_000)
+        self.episode.setAccessibleName(_("Episode"))
+        self.episode.setToolTip(_("Names or their initials, such as C1 C2 Sleep. Enter keeps it."))
+        self.status, self.summary = ShortLabel("heading"), ShortLabel("quiet")
+        self.fault, self.remarks = Sentence("error"), Sentence("quiet")
+        self.table = Table(_("Episodes"), theme)
+        self.plot, self.markov = Plot(self._chart, theme), MarkovView(walker, theme)
+        self.views = Switch([_("Mean return"), _("Markov property")], self._choose_view)
+        self.markov.hide()
+
+        words = [label(text, "quiet") for text in (_("Seed"), _("Cut after"), _("steps"))]
+        layout = column(
+            PolicyChooser(workspace),
+            self.discount,
+            self.transport,
+            row(words[0], seed, None, words[1], limit, words[2]),
+            complaint,
+            row(self.episode, action_button(actions["tool-episode"], text=_("Click")), spacing=4),
+            self.fault,
+            column(self.status, self.summary, spacing=2),
+            self.remarks,
+            self.table,
+            column(self.views, self.plot, self.markov, spacing=0),
+            spacing=7,
+        )
+        layout.setStretchFactor(self.table, 1)
+        self.set_page(page(layout, (14, 8, 14, 8)))
+        self.episode.textEdited.connect(walker.type)
+        self.episode.returnPressed.connect(walker.keep)
+        self.table.clicked.connect(walker.view)
+        walker.changed.connect(self._follow)
+
+    def set_theme(self, theme: Theme) -> None:
+        for part in (self.table, self.plot, self.markov):
+            part.set_theme(theme)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.done.emit()
+
+    def _choose_view(self) -> None:
+        self.plot.setVisible(self.views.current == 0)
+        self.markov.setVisible(self.views.current == 1)
+
+    def _chart(self) -> Chart | str:
+        sample, count = self._walker.sample, self._walker.finished
+        if sample and not sample.atlas.model.reward.any():
+            return _("Nothing pays a reward, so every return is 0.")
+        return charts.mean_return(sample.simulation, count) if sample and count else ""
+
+    def _follow(self) -> None:
+        walker = self._walker
+        if not walker.in_use:
+            return
+        sample, count = walker.sample, walker.finished
+        if self.episode.text().strip() != walker.text:
+            self.episode.setText(walker.text)
+        self.status.setText(walker.status)
+        self.fault.say(walker.failure or walker.typed.fault)
+        self.remarks.say("\n".join(sample.simulation.remarks(count)) if sample else "")
+        self.summary.setText("")
+        if not (sample and count):
+            self.table.fill(0)
+            self.plot.draw()
+            return
+        model, sampled = sample.atlas.model, sample.simulation.sampled
+
+        def path(number: int) -> str:
+            return "".join(span.text for span in written_path(model, sampled[number], 30))
+
+        def total(number: int) -> Number:
+            exact = walker.workspace.exact
+            return (
+                return_of(model, sampled[number], exact)
+                if exact
+                else float(sampled.returns[number])
+            )
+
+        columns = [
+            Column("", lambda number: str(number + 1), 14 + 8 * len(str(count)), "quiet", True),
+            Column(_("Episode"), path, 100),
+        ]
+        if model.reward.any():
+            columns.append(Column(_("Return"), total, 72, is_number=True, weight=600))
+            mean, margin = (float(x[count - 1]) for x in sampled.estimate)
+            text = _("Mean of {n}: {mean} ± {margin}") if count > 1 else _("One return: {mean}")
+            self.summary.setText(
+                text.format(n=count, mean=rounded(mean, 3), margin=rounded(margin))
+            )
+        self.table.fill(count, columns, None if walker.text else min(walker.number or 0, count - 1))
+        self.plot.draw_soon()

@@ -1,0 +1,148 @@
+"""A plain table that paints only what is in view, from functions that give each cell."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QSizePolicy, QToolTip
+
+from mdpstudio.model.numerals import number_text
+from mdpstudio.solvers.solution import Number
+from mdpstudio.teaching.spans import PLACES
+from mdpstudio.ui.fonts import sans
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.widgets import NEVER, tooltip
+
+ROW = 22
+_GAP = 4
+_LEFT, _RIGHT = (
+    (side | Qt.AlignmentFlag.AlignVCenter).value
+    for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+class Column(NamedTuple):
+    title: str
+    cell: Callable[[int], str | Number]
+    width: int  # At least. The room that is left goes to the last column of text.
+    colour: str = "ink"  # The name of one of the theme's.
+    is_number: bool = False
+    weight: int = 400
+
+
+def name_column(title: str, names: Sequence[str], widest: int) -> Column:
+    longest = QFontMetrics(sans(13)).horizontalAdvance(max(names[:100], key=len))
+    return Column(title, names.__getitem__, min(max(longest, 36) + 12, widest))
+
+
+class Table(QAbstractScrollArea):
+    """Qt's own views ask a model seven questions a cell, which takes half a frame."""
+
+    clicked = Signal(int)
+
+    def __init__(self, name: str, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.columns: Sequence[Column] = ()
+        self.count = 0
+        self._active: int | None = None
+        self.setAccessibleName(name)
+        self.setFocusPolicy(NEVER)
+        self.setMinimumHeight(70)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.viewport().setAutoFillBackground(False)
+        self.horizontalScrollBar().setSingleStep(20)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.viewport().update()
+
+    def fill(self, count: int, columns: Sequence[Column] = (), active: int | None = None) -> None:
+        moved = active is not None and active != self._active
+        self.count, self.columns, self._active = count, columns, active
+        self._set_ranges()
+        if moved and active is not None:
+            bar = self.verticalScrollBar()
+            bar.setValue(max(min(bar.value(), active), active + 1 - bar.pageStep()))
+        self.viewport().update()
+
+    def text(self, row: int, column: int) -> str:
+        """As painted. A number that is too wide gives up digits, never its sign or its size."""
+        own, width = self.columns[column], self._widths()[column] - 2 * _GAP
+        value, metrics = own.cell(row), QFontMetrics(sans(13, own.weight))
+        if isinstance(value, str):
+            return metrics.elidedText(value, Qt.TextElideMode.ElideRight, width)
+        text = number_text(value, PLACES)
+        for places in (PLACES, 2, 1, 0):
+            if len(text) <= 4 or metrics.horizontalAdvance(text) <= width:
+                break
+            text = number_text(value, places, longest=0)
+        return text
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        view, first, theme = self.viewport(), self.verticalScrollBar().value(), self.theme
+        rows = range(first, min(first + view.height() // ROW, self.count))
+        widths = self._widths()
+        with QPainter(view) as painter:
+            if self._active is not None and self._active in rows:
+                top = (rows.index(self._active) + 1) * ROW
+                painter.fillRect(0, top, view.width(), ROW, theme.active_wash)
+            for index, (column, left) in enumerate(zip(self.columns, self._lefts(), strict=False)):
+                if left > view.width() or left + widths[index] < 0:
+                    continue
+                side = _RIGHT if column.is_number else _LEFT
+                left += _GAP + 6 * (index > 0 and not column.is_number)
+                width = widths[index] - 2 * _GAP
+                painter.setFont(sans(13))
+                painter.setPen(theme.quiet)
+                title = painter.fontMetrics().elidedText(
+                    column.title, Qt.TextElideMode.ElideRight, width
+                )
+                painter.drawText(left, 0, width, ROW, side, title)
+                painter.setFont(sans(13, column.weight))
+                painter.setPen(getattr(theme, column.colour))
+                for line, row in enumerate(rows, 1):
+                    painter.drawText(left, line * ROW, width, ROW, side, self.text(row, index))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._set_ranges()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row, _column = self._cell_at(event.position().toPoint())
+        if row is not None:
+            self.clicked.emit(row)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        row, column = self._cell_at(event.pos())
+        value = "" if column is None else column.title if row is None else column.cell(row)
+        text = value if isinstance(value, str) else number_text(value, 6, longest=400)
+        QToolTip.showText(event.globalPos(), text and tooltip(text), self)
+        return True
+
+    def _widths(self) -> list[int]:
+        widths = [column.width for column in self.columns]
+        for index in [i for i, column in enumerate(self.columns) if not column.is_number][-1:]:
+            widths[index] += max(self.viewport().width() - sum(widths) - 6, 0)
+        return widths
+
+    def _lefts(self) -> list[int]:
+        return list(accumulate(self._widths(), initial=-self.horizontalScrollBar().value()))
+
+    def _cell_at(self, point: QPoint) -> tuple[int | None, Column | None]:
+        row = self.verticalScrollBar().value() + point.y() // ROW - 1
+        passed = [c for c, x in zip(self.columns, self._lefts(), strict=False) if x <= point.x()]
+        return row if point.y() >= ROW and row < self.count else None, passed[
+            -1
+        ] if passed else None
+
+    def _set_ranges(self) -> None:
+        view, visible = self.viewport(), max(self.viewport().height() // ROW - 1, 1)
+        self.verticalScrollBar().setRange(0, max(self.count - visible, 0))
+        self.verticalScrollBar().setPageStep(visible)
+        spare = sum(column.width for column in self.columns) - view.width()
+        self.horizontalScrollBar().setRange(0, max(spare, 0))
+        self.horizontalScrollBar().setPageStep(view.width())

@@ -1,0 +1,125 @@
+"""Lines of mathematics as rich text, whose terms and the drawing's arrows light one another."""
+
+import html
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QTextBrowser, QTextEdit
+
+from mdpstudio.teaching.atlas import Atlas, Part
+from mdpstudio.teaching.spans import Line, Role, Span
+from mdpstudio.ui.fonts import SANS, serif
+from mdpstudio.ui.theme import Theme
+from mdpstudio.ui.workspace import Workspace
+
+
+class Typesetter(QTextBrowser):
+    """The type shrinks, down to a limit, so that the last line is not out of sight."""
+
+    def __init__(self, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(openLinks=False)
+        self._workspace, self._theme = workspace, theme
+        self.type_size, self.smallest_type = 22, 15
+        self.lines: Sequence[Line] = ()
+        self._atlas: Atlas | None = None
+        self._steady, self._size = False, self.size()
+        self._shown: object = None
+        self._fitted: tuple[object, int] = None, 0
+        self._places: list[tuple[int, int, Part]] = []  # Of the terms, in the text.
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setViewportMargins(16, 2, 8, 0)
+        self.viewport().setMouseTracking(True)
+        workspace.pointed_changed.connect(self._light)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self._typeset()
+
+    def show_lines(self, lines: Sequence[Line], atlas: Atlas | None, steady: bool = False) -> None:
+        """With `steady`, the type keeps its size from one step to the next."""
+        self.lines, self._atlas, self._steady = lines, atlas, steady
+        self._typeset()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.size() != self._size:  # Not when only a scroll bar has come or gone.
+            self._size = self.size()
+            self._typeset()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        scrolled = event.position() + self._offset
+        at = self.document().documentLayout().hitTest(scrolled, Qt.HitTestAccuracy.ExactHit)
+        parts = [part for start, end, part in self._places if start <= at < end]
+        self._workspace.point_at([self._atlas.ref(parts[0])] if self._atlas and parts else [])
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._workspace.point_at([])
+
+    @property
+    def _offset(self) -> QPointF:
+        return QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+
+    def _typeset(self) -> None:
+        lines = self.lines
+        shown = lines, self._atlas, self._theme, self.size(), self.type_size
+        if shown == self._shown:
+            return
+        self._shown = shown
+        room, shape = self.viewport().height(), (len(lines), self.size(), self.type_size)
+        size = max(min(self.type_size, int(room / (1.36 * max(len(lines), 1)))), self.smallest_type)
+        if self._steady and shape == self._fitted[0]:
+            size = self._fitted[1]
+        while True:
+            self.document().setDefaultFont(serif(size))
+            self.setHtml("".join(self._paragraph(line, size) for line in lines))
+            if self.document().size().height() <= room or size <= self.smallest_type:
+                break
+            size = max(int(size * 0.88), self.smallest_type)
+        self._fitted, self._places, place = (shape, size), [], 0
+        for line in lines:
+            for span in line:
+                start, place = place, place + len(span.text.encode("utf-16-le")) // 2
+                self._places += [(start, place, span.part)] if span.part else []
+            place += 1
+        self._light()
+
+    def _light(self) -> None:
+        pointed, atlas, lit = self._workspace.pointed, self._atlas, []
+        for start, end, part in self._places if pointed and atlas else ():
+            assert atlas
+            if atlas.ref(part) in pointed:
+                selection = QTextEdit.ExtraSelection()
+                cursor = QTextCursor(self.document())
+                cursor.setPosition(start)
+                cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+                selection.cursor = cursor
+                selection.format.setBackground(QColor(self._theme.accent_wash))
+                lit.append(selection)
+        self.setExtraSelections(lit)
+
+    def _paragraph(self, line: Line, size: int) -> str:
+        style = f"white-space:pre-wrap; color:{self._theme.ink}; margin:{size // 8}px 0 0 0"
+        return f'<p style="{style}">{rich_text(line, self._theme, size)}</p>'
+
+
+def rich_text(line: Sequence[Span], theme: Theme, size: int) -> str:
+    prose = f"font-family:'{SANS}'; font-size:{max(round(size * 0.62), 13)}px"
+    styles = {
+        Role.SYMBOL: "font-style:italic",
+        Role.SUBSCRIPT: "vertical-align:sub",
+        Role.SUPERSCRIPT: "vertical-align:super",
+        Role.PROBABILITY: f"color:{theme.active}",
+        Role.CHANCE: f"color:{theme.accent}",
+        Role.BEST: f"color:{theme.best}; font-weight:bold",
+        Role.BEST_NAME: f"color:{theme.best}; font-weight:bold",
+        Role.RESULT: "font-weight:bold",
+        Role.REMARK: f"color:{theme.quiet}; {prose}",
+        Role.NOTE: f"font-family:'{SANS}'; font-size:{round(size * 0.8)}px",
+    }
+    return "".join(
+        f'<span style="{styles.get(span.role, "")}">{html.escape(span.text)}</span>'
+        for span in line
+    )

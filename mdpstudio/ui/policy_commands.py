@@ -1,0 +1,86 @@
+"""What the Policy menu and the Policy tool do."""
+
+from typing import TYPE_CHECKING
+
+from mdpstudio.editing import policies
+from mdpstudio.editing.gestures import Tool
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document, Ref
+from mdpstudio.model.names import OPTIMAL
+from mdpstudio.model.policy import Policy
+from mdpstudio.model.validation import check
+from mdpstudio.teaching.atlas import Atlas
+from mdpstudio.teaching.reading import typed_chances
+from mdpstudio.teaching.readout import Readout
+from mdpstudio.ui.companion import induced
+from mdpstudio.ui.filing import Loaded
+from mdpstudio.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mdpstudio.ui.window import Window
+
+
+def add(workspace: Workspace, stem: str, atlas: Atlas, policy: Policy) -> None:
+    workspace.commit_policy(*_with(workspace.document, stem, atlas, policy))
+
+
+def new_policy(window: "Window") -> None:
+    window.workspace.commit_policy(*_copy_of_current(window))
+    window.canvas.tool = Tool.POLICY
+
+
+def new_greedy_policy(window: "Window") -> None:
+    """One step of policy improvement, from the values on show or else from the true ones."""
+    workspace, shown = window.workspace, window.player.readout
+    checked, name, average = workspace.checked, workspace.policy, window.player.setting.average
+
+    def work() -> tuple[Atlas, Policy]:
+        atlas = Atlas.of(checked)
+        readout = shown or Readout.solved(atlas, atlas.solution(name, average=average))
+        return atlas, readout.greedy_policy()
+
+    window.errand(work, lambda found: add(workspace, _("Greedy"), *found))
+
+
+def delete_policy(window: "Window") -> None:
+    workspace = window.workspace
+    workspace.commit_policy(policies.delete_policy(workspace.document, workspace.policy), OPTIMAL)
+
+
+def pick_action(window: "Window", ref: Ref, adding: bool) -> None:
+    """The first click on a policy that cannot be edited makes a copy that can."""
+    workspace = window.workspace
+    state = workspace.document.states[ref.state]
+    if ref.is_state or state.terminal or not workspace.document.action(ref).name:
+        workspace.select([Ref(ref.state)])
+        return
+    named = workspace.named_policy
+    document, name = (workspace.document, named) if named else _copy_of_current(window)
+    workspace.commit_policy(policies.choose_action(document, name, ref, adding), name)
+
+
+def open_induced(window: "Window") -> None:
+    checked, name = window.workspace.checked, window.workspace.policy
+    average = window.player.setting.average
+    window.errand(
+        lambda: Loaded(check(induced(checked, name, average)), unsaved=True),
+        lambda loaded: window.open_another().filing.adopt(loaded),
+    )
+
+
+def _copy_of_current(window: "Window") -> tuple[Document, str]:
+    """Of the best policy only if it is on show: no answer is given away."""
+    document, name, readout = (
+        window.workspace.document,
+        window.workspace.policy,
+        window.player.readout,
+    )
+    if name == OPTIMAL and readout and readout.frame.sweep is None:
+        return _with(document, _("Policy"), readout.atlas, readout.solution.followed)
+    rows = {key: typed_chances(state, name) or () for key, state in document.states.items()}
+    return policies.add_policy(document, _("Policy"), rows)
+
+
+def _with(document: Document, stem: str, atlas: Atlas, policy: Policy) -> tuple[Document, str]:
+    rows = {key: policy.of_state(state) for key, state in atlas.index.items()}
+    return policies.add_policy(document, stem, rows)
