@@ -64,8 +64,14 @@ def choose_action(document: Document, name: str, ref: Ref, adding: bool) -> Docu
 def set_chance(document: Document, name: str, ref: Ref, text: str) -> Document:
     state = document.states[ref.state]
     texts = list(state.chances(name))
-    if text.strip() and sorted(filter(None, texts)) == ["1"]:
-        texts = [""] * len(texts)  # The action that was sure now takes what is left.
+    clicked = list(filter(None, texts))
+    if text.strip() and set(clicked) == {str(Fraction(1, len(clicked) or 1))}:
+        # The row was made by clicking, so the others share what this one leaves.
+        texts = (
+            [""] * len(texts)
+            if len(clicked) == 1 and texts[ref.action]
+            else ["" if each else "0" for each in texts]
+        )
     texts[ref.action] = clean_text(text)
     return _with_state(document, ref.state, _with_row(state, name, texts))
 

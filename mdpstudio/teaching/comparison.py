@@ -16,8 +16,9 @@ class Comparison(NamedTuple):
     verdict: str
 
 
-def policy_title(name: str) -> str:
-    return {OPTIMAL: _("Best policy"), UNIFORM: _("Uniform random policy")}.get(name, name)
+def policy_title(name: str, average: bool = False) -> str:
+    best = _("Best policy for average reward") if average else _("Best policy")
+    return {OPTIMAL: best, UNIFORM: _("Uniform random policy")}.get(name, name)
 
 
 def compare(first: Solution, second: Solution) -> Comparison:

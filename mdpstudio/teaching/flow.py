@@ -98,15 +98,18 @@ def outlines(atlas: Atlas, analysis: Analysis) -> dict[StateId, Group]:
 
 
 def flow_lines(flow: Flow, chosen: int | None) -> list[Line]:
+    if flow.steps and flow.p is not None and flow.before is not None:
+        likeliest = np.argsort(-as_floats(flow.p), kind="stable")[:_MOST_LISTED].tolist()
+        states = [s for s in sorted(likeliest) if flow.p[s]] if chosen is None else [chosen]
+        return [_inflow(flow, s, f"p_{{{flow.steps}}}", flow.before, flow.p) for s in states]
     if chosen is None:
         count = len(flow.analysis.structure.closed)
+        lines = [_class_line(flow.analysis, number) for number in range(min(count, _MOST_LISTED))]
         more = _("And {n} more classes. Select a state to see its own.")
-        return [
-            _class_line(flow.analysis, number) for number in range(min(count, _MOST_LISTED))
-        ] + [[Span(more.format(n=count - _MOST_LISTED), Role.REMARK)]] * (count > _MOST_LISTED)
+        return lines + [[Span(more.format(n=count - len(lines)), Role.REMARK)]] * (
+            count > len(lines)
+        )
     lines = [_class_line(flow.analysis, int(flow.analysis.structure.label[chosen]))]
-    if flow.steps and flow.p is not None and flow.before is not None:
-        return [_inflow(flow, chosen, f"p_{{{flow.steps}}}", flow.before, flow.p), *lines]
     numbers = flow.analysis.numbers
     if numbers is None:
         return lines

@@ -10,7 +10,7 @@ from mdpstudio.model.document import Document, Ref, StateId
 from mdpstudio.model.numerals import MINUS, number_text, rounded, short_text
 from mdpstudio.solvers.bellman import Bellman, Numbers
 from mdpstudio.solvers.exact_chain import Budget, ExactChain
-from mdpstudio.solvers.explanations import some_names
+from mdpstudio.solvers.explanations import endless_loops, some_names
 from mdpstudio.solvers.solution import Number, Solution
 from mdpstudio.teaching.induced import InducedRow, Weights, induced_row
 from mdpstudio.teaching.spans import PLACES
@@ -60,7 +60,11 @@ class Matrices:
         v, gamma = self._values(truth), short_text(truth.model.discount)
         p = Block(self._p, self._p_cell, is_square=True)
         blocks = [v, Block("="), Block(self._r, self._r_cell), Block(f"+ {gamma} ·"), p, v]
-        return Sheet(self._names, blocks, [*self._terminal_note(truth), *_endless_note(truth)])
+        return Sheet(
+            self._names,
+            blocks,
+            [*self._terminal_note(truth), *endless_loops(truth.model, truth.loops)],
+        )
 
     def inversion(self, truth: Solution) -> Sheet:
         model, v, r = truth.model, self._values(truth), Block(self._r, self._r_cell)
@@ -73,9 +77,11 @@ class Matrices:
                 x = (i == j) - ((entry and entry.p) or Fraction(0))
                 return Cell(self._given(x), entry.arrows if entry else (), not x)
 
-            blocks = [Block(f"I − {self._p}", difference, is_square=True), r, Block(" "), v]
+            blocks = [Block(f"I − {self._p}", difference, is_square=True), Block("      "), v]
             members = [self._names[s] for s in range(n) if chain.closed_class[s] == 0]
-            return Sheet(self._names, blocks, [_singular(members), *_endless_note(truth)])
+            return Sheet(
+                self._names, blocks, [_singular(members), *endless_loops(truth.model, truth.loops)]
+            )
         units = [rows.filled(0, n) + [int(i == j) for i in range(n)] for j in range(n)]
         columns = [chain.total(unit) for unit in units]
 
@@ -141,9 +147,3 @@ def _singular(members: list[str]) -> str:
         "I − P sum to 0 within their own columns. The values shown are the limit as γ → 1."
     )
     return text.format(states=some_names(members))
-
-
-def _endless_note(truth: Solution) -> list[str]:
-    if not truth.loops:
-        return []
-    return [notice for notice in truth.notices if notice not in truth.model.notices]

@@ -50,7 +50,7 @@ class Reading:
     @property
     def note_width(self) -> int:
         """The room for notes under the actions' labels. It holds still while values change."""
-        return (54 if self.policy != OPTIMAL else 0) + (66 if self.shows_q else 0)
+        return (56 if self.policy != OPTIMAL else 0) + (70 if self.shows_q else 0)
 
     @property
     def has_values(self) -> bool:
@@ -81,7 +81,7 @@ class Reading:
             return []
         chances = typed_chances(state, self.policy)
         if chances is None:
-            return [Mark(note=f"π {text or '?'}") for text in state.chances(self.policy)]
+            return [Mark(note=f"π={text or '?'}") for text in state.chances(self.policy)]
         return policy_marks(chances) if state.actions and state.actions[0].name else []
 
     def differences(self, other: "Reading") -> list[StateId] | None:
@@ -101,6 +101,6 @@ def typed_chances(state: State, policy: str) -> Sequence[Fraction] | None:
 def policy_marks(chances: Sequence[Fraction]) -> list[Mark]:
     sure = Mark(Emphasis.CHOSEN)
     return [
-        sure if p == 1 else Mark(Emphasis.SOMETIMES, f"π {chance_text(p)}") if p else Mark()
+        sure if p == 1 else Mark(Emphasis.SOMETIMES, f"π={chance_text(p)}") if p else Mark()
         for p in chances
     ]

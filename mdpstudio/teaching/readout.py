@@ -146,7 +146,7 @@ class Readout(Reading):
         unknown = self.frame.sweep == 0 and not (method and method.keeps_q)
         if not self.shows_q or unknown or not self.model.actions[row]:
             return ""
-        return f"q {short(self.frame.q[row])}"
+        return f"q={short(self.frame.q[row])}"
 
 
 def rows_in_play(model: Model, frame: Frame, state: int) -> list[int]:

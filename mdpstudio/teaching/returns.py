@@ -50,7 +50,7 @@ def written_return(model: Model, episode: Episode, exact: bool, most_terms: int)
         written.append(standing_for(term, part))
     total = joined(written + [[Span("…")]] * (len(terms) > most_terms), " + ")
     result = [Digits()(return_of(model, episode, exact), Role.RESULT)]
-    return equation(formula("G"), *filter(None, [total]), result)
+    return equation(formula("G"), *[total] * (len(terms) > 1), result)
 
 
 def written_path(model: Model, episode: Episode, most_steps: int) -> Line:

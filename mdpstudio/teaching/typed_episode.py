@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 from mdpstudio.errors import InputError
@@ -19,6 +22,7 @@ _BETWEEN = re.compile(r"(?:[\s,;→]|-+>)*")
 _WORD = re.compile(r"(?:(?!-+>)[^\s,;→(])+")
 _ENDS = re.compile(r"(?=$|[\s,;→(]|-+>)")
 _MOST_NAMED = 4
+_MOST_SHORTENED = 40
 
 
 class Typed(NamedTuple):
@@ -65,6 +69,22 @@ def step_text(model: Model, arrow: int) -> str:
     if any(model.row_of[a] == row and _reward(model, a) != _reward(model, arrow) for a in rivals):
         hints.append(exact_text(_reward(model, arrow)))
     return f"({': '.join(hints)}) {name}" if hints else name
+
+
+@lru_cache(maxsize=1)
+def short_names(names: tuple[str, ...]) -> Sequence[str]:
+    """For a narrow list. Each can be typed in an episode, and means its own state alone."""
+
+    def shortened(index: int, name: str) -> str:
+        words = re.findall(r"\d+|[^\W\d]+", name)
+        initials = "".join(word if word.isdigit() else word[0] for word in words)
+        for short in [initials] * (len(words) > 1) + [name[:3], name[:4]]:
+            with suppress(InputError):
+                if len(name) > 5 and short.isalnum() and _meant(short, names, "") == index:
+                    return short
+        return name
+
+    return names if len(names) > _MOST_SHORTENED else list(starmap(shortened, enumerate(names)))
 
 
 def _words(model: Model, text: str) -> Iterator[_Word]:

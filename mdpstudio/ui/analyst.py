@@ -20,6 +20,8 @@ STRIDE = 10
 
 
 class Analyst(Playback):
+    chief_lines = 4
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.steps: int | None = None  # None while the long run is on show.
@@ -108,7 +110,9 @@ class Analyst(Playback):
     def _refresh(self) -> None:
         workspace, whole, old = self.workspace, None, self.flow
         if self.in_use and not workspace.checked.errors:
-            work = partial(_analysed, workspace.checked, workspace.policy, workspace.exact)
+            work = partial(
+                _analysed, workspace.checked, workspace.policy, workspace.average, workspace.exact
+            )
             whole = self._analysed.want(workspace.outlook, work)
         elif self.busy or workspace.checked.errors:
             self._analysed.drop()
@@ -144,9 +148,9 @@ class Analyst(Playback):
         return replace(whole, steps=n, before=pair[0], p=pair[1], title=title)
 
 
-def _analysed(checked: Checked, policy: str, exact: bool) -> Flow:
+def _analysed(checked: Checked, policy: str, average: bool, exact: bool) -> Flow:
     atlas = Atlas.of(checked)
-    analysis = Analysis(atlas.policy(policy), exact, READABLE_DIGITS)
+    analysis = Analysis(atlas.policy(policy, average), exact, READABLE_DIGITS)
     _ready = analysis.every_policy  # Here, off the UI thread.
     count = int(analysis.structure.closed.sum())
     title = (

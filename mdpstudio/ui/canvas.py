@@ -9,7 +9,6 @@ from mdpstudio.diagram.hits import Hit, Part
 from mdpstudio.editing import gestures
 from mdpstudio.editing.gestures import Context, Pointer, Step, Tool, Typing
 from mdpstudio.i18n import _
-from mdpstudio.model.document import Ref
 from mdpstudio.model.problems import Problem
 from mdpstudio.ui import overlay
 from mdpstudio.ui.inline_editor import InlineEditor
@@ -42,7 +41,8 @@ class Canvas(Stage):
     refused = Signal(str)
     menu_wanted = Signal(QPoint)
     problem_clicked = Signal(Problem, QPoint)
-    picked = Signal(Ref, bool)  # With a tool that picks; and whether Shift was down.
+    picked = Signal(object, bool)  # A Ref, or None for empty canvas; and whether Shift was down.
+    picked_twice = Signal()
     resized = Signal()
 
     def __init__(self, workspace: Workspace, source: Source, theme: Theme) -> None:
@@ -129,10 +129,10 @@ class Canvas(Stage):
             hit = self._context.hit(pointer) if self.tool.picks else None
             if not self.tool.picks or _problem_at(hit):
                 self.take(gestures.press(pointer, self._context))
-            elif hit:
+            else:
                 self.hold_still()
                 self.picked.emit(
-                    gestures.selectable(self.workspace.document, hit.ref), pointer.shift
+                    hit and gestures.selectable(self.workspace.document, hit.ref), pointer.shift
                 )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -155,9 +155,7 @@ class Canvas(Stage):
         if event.button() != _LEFT or self.tool is Tool.EPISODE:
             self.mousePressEvent(event)
         elif self.tool is Tool.POLICY:
-            hit = self._context.hit(self._pointer(event))
-            if hit and not hit.ref.is_state:
-                self.take(Step(typing=Typing(hit.ref._replace(arrow=-1), first="chance")))
+            self.picked_twice.emit()
         elif self.tool is not Tool.STATE or not self.workspace.selection:
             self.take(gestures.double_click(self._pointer(event), self._context))
         elif len(self.workspace.selection) == 1:  # The first click has made the state.

@@ -11,6 +11,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.validation import Checked, check
+from mdpstudio.solvers.methods import BACKWARD
 from mdpstudio.teaching import narration
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.comparison import policy_title
@@ -100,6 +101,8 @@ class Panes(QWidget):
             page(line, (12, 4, 6, 0), "head")
             for line in (row(self.titles[0]), row(self.titles[1], self._open, close))
         ]
+        close.setFixedWidth(28)
+        self._open.setFixedWidth(self._open.sizeHint().width())
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
@@ -141,7 +144,7 @@ class Panes(QWidget):
             return
         checked = workspace.checked if player.rival else None
         if source.induced and not workspace.checked.errors:
-            own, policy, average = workspace.checked, workspace.policy, player.setting.average
+            own, policy, average = workspace.checked, workspace.policy, workspace.average
             key = own, policy, average
             checked = self._induced.want(key, lambda: check(induced(own, policy, average)))
         else:
@@ -163,10 +166,14 @@ class Panes(QWidget):
         player = self._player
         if self._source.induced:
             own = player.obstacle or self._induced.failure or _("Its reward process")
-            return [policy_title(self._workspace.policy), own]
+            title = policy_title(self._workspace.policy, self._workspace.average)
+            if player.setting.method is BACKWARD and self._workspace.policy == OPTIMAL:
+                title, own = BACKWARD.title, _("Under the best policy with no horizon")
+            return [title, own]
         by_policy = isinstance(player.rival, str)
         names = [policy_title(s.policy) if by_policy else s.method.title for s in player.settings]
         moments = [narration.headline(track.readout, track.run) for track in player.tracks]
+        moments *= not (by_policy and player.comparison and not player.mid_run)
         return [" · ".join([name, *moments[i : i + 1]]) for i, name in enumerate(names)]
 
     def _arrange(self, is_open: bool) -> None:

@@ -49,7 +49,7 @@ class Picture(NamedTuple):
     @property
     def caption(self) -> list[str]:
         texts = narration.caption(self.reading)
-        width = int(max(self.area.width, _NARROWEST_CAPTION) / 9.5)
+        width = int(max(self.area.width, _NARROWEST_CAPTION) / 8.4)
         return [line for text in texts for line in textwrap.wrap(text, width)]
 
     @property

@@ -12,8 +12,8 @@ from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.sketching import squares
 from mdpstudio.ui.theme import blend
 
-AROUND = 17  # How far an outline stands off its states.
-_BAND = 34
+AROUND = 10  # How far an outline stands off its states.
+_BAND = 32
 
 
 def paint_outlines(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None:

@@ -59,6 +59,8 @@ class Playback(Source):
     started = Signal()  # The user has set it going.
     refused = Signal()  # Asked to play a model that has errors.
 
+    chief_lines = 100  # How many of its first lines should all be in view.
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.workspace = workspace

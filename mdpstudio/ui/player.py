@@ -150,10 +150,7 @@ class Player(Playback):
         self.setting = setting
         if setting.method.improves and isinstance(self.rival, str):
             self.rival = None  # Both would end at the best policy.
-        if setting.policy == self.workspace.policy:
-            self.recompute()
-        else:
-            self.workspace.choose_policy(setting.policy)
+        self.workspace.choose_policy(setting.policy, setting.average)
 
     def set_rival(self, rival: Method | str | None) -> None:
         self.rival = rival

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mdpstudio.editing import policies
-from mdpstudio.editing.gestures import Tool
+from mdpstudio.editing.gestures import Step, Tool, Typing
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import OPTIMAL
@@ -32,7 +32,7 @@ def new_policy(window: "Window") -> None:
 def new_greedy_policy(window: "Window") -> None:
     """One step of policy improvement, from the values on show or else from the true ones."""
     workspace, shown = window.workspace, window.player.readout
-    checked, name, average = workspace.checked, workspace.policy, window.player.setting.average
+    checked, name, average = workspace.checked, workspace.policy, window.workspace.average
 
     def work() -> tuple[Atlas, Policy]:
         atlas = Atlas.of(checked)
@@ -47,21 +47,39 @@ def delete_policy(window: "Window") -> None:
     workspace.commit_policy(policies.delete_policy(workspace.document, workspace.policy), OPTIMAL)
 
 
-def pick_action(window: "Window", ref: Ref, adding: bool) -> None:
+class PolicyTool:
     """The first click on a policy that cannot be edited makes a copy that can."""
-    workspace = window.workspace
-    state = workspace.document.states[ref.state]
-    if ref.is_state or state.terminal or not workspace.document.action(ref).name:
-        workspace.select([Ref(ref.state)])
-        return
-    named = workspace.named_policy
-    document, name = (workspace.document, named) if named else _copy_of_current(window)
-    workspace.commit_policy(policies.choose_action(document, name, ref, adding), name)
+
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._last: tuple[Ref, Document, Document, object] | None = None
+
+    def click(self, ref: Ref | None, adding: bool) -> None:
+        workspace, self._last = self._window.workspace, None
+        if ref is None:
+            workspace.select([])
+            return
+        state = workspace.document.states[ref.state]
+        if ref.is_state or state.terminal or not workspace.document.action(ref).name:
+            workspace.select([Ref(ref.state)])
+            return
+        named, gesture = workspace.named_policy, object()
+        before, name = (workspace.document, named) if named else _copy_of_current(self._window)
+        workspace.commit_policy(policies.choose_action(before, name, ref, adding), name, gesture)
+        self._last = ref._replace(arrow=-1), before, workspace.document, gesture
+
+    def double_click(self) -> None:
+        """It was not meant to choose the action, so the chances typed so far come back."""
+        workspace, last, self._last = self._window.workspace, self._last, None
+        if last and last[2] is workspace.document:
+            ref, before, _after, gesture = last
+            workspace.commit(before, gesture=gesture)
+            self._window.canvas.take(Step(typing=Typing(ref, first="chance")))
 
 
 def open_induced(window: "Window") -> None:
     checked, name = window.workspace.checked, window.workspace.policy
-    average = window.player.setting.average
+    average = window.workspace.average
     window.errand(
         lambda: Loaded(check(induced(checked, name, average)), unsaved=True),
         lambda loaded: window.open_another().filing.adopt(loaded),
@@ -76,9 +94,9 @@ def _copy_of_current(window: "Window") -> tuple[Document, str]:
         window.player.readout,
     )
     if name == OPTIMAL and readout and readout.frame.sweep is None:
-        return _with(document, _("Policy"), readout.atlas, readout.solution.followed)
+        return _with(document, _("My policy"), readout.atlas, readout.solution.followed)
     rows = {key: typed_chances(state, name) or () for key, state in document.states.items()}
-    return policies.add_policy(document, _("Policy"), rows)
+    return policies.add_policy(document, _("My policy"), rows)
 
 
 def _with(document: Document, stem: str, atlas: Atlas, policy: Policy) -> tuple[Document, str]:

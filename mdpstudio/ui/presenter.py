@@ -112,7 +112,7 @@ class Presenter(QWidget):
     def _follow(self) -> None:
         workspace, current = self._workspace, self._director.current
         status, coming = current.status, current.coming
-        self.working.show_lines(current.lines(hints=False), current.atlas, current.mid_run)
+        self.working.show_playback(current, hints=False)
         parts = [f"γ = {typeset(workspace.document.discount)}"]
         if isinstance(coming, Readout):
             parts = [narration.setting(coming)]

@@ -103,8 +103,7 @@ class Stage(QWidget):
 
     def keep_in_view(self) -> None:
         """Before a panel takes some of the room: a drawing that was all in view stays so."""
-        bounds = self.diagram.bounds()
-        self._keeps_fit |= bounds is not None and self.view.contains(bounds)
+        self._keeps_fit |= len(self.diagram.nodes_in(self.view)) == len(self.diagram.nodes)
 
     def zoom(self, factor: float, at: QPointF | None = None) -> None:
         if self._slow:  # Stretch the old picture until the wheel rests.

@@ -33,6 +33,8 @@ class Sample(NamedTuple):
 
 
 class Walker(Playback):
+    chief_lines = 4
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.seed, self.limit = 0, DEFAULT_LIMIT
@@ -207,7 +209,9 @@ class Walker(Playback):
         self.sample = None
         if self.in_use and not workspace.checked.errors:
             origin = workspace.checked.dynamics, self._size, self.seed, self.limit
-            work = partial(_sampled, workspace.checked, workspace.policy, origin, self._last)
+            work = partial(
+                _sampled, workspace.checked, workspace.policy, workspace.average, origin, self._last
+            )
             self.sample = self._derived.want((workspace.outlook, origin), work)
             self._last = self.sample or self._last
         elif self._derived.busy or workspace.checked.errors:
@@ -263,10 +267,14 @@ class Walker(Playback):
 
 
 def _sampled(
-    checked: Checked, name: str, origin: tuple[object, int, int, int], last: Sample | None
+    checked: Checked,
+    name: str,
+    average: bool,
+    origin: tuple[object, int, int, int],
+    last: Sample | None,
 ) -> Sample:
     atlas = Atlas.of(checked)
-    policy = atlas.policy(name)
+    policy = atlas.policy(name, average)
     before = last.simulation.followed if last and last.origin == origin else None
     if last and before and np.array_equal(before.chances(), policy.chances()):
         simulation = rediscounted(last.simulation, policy)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QScrollBar,
     QSizePolicy,
     QSlider,
     QVBoxLayout,
@@ -135,6 +136,7 @@ class Switch(QWidget):
             each.setCheckable(True)
             each.setChecked(index == 0)
         self.setLayout(row(*self.buttons, None, spacing=2))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def choose(self, index: int) -> None:
         self.current = index
@@ -194,6 +196,11 @@ class Slider(QSlider):
         self.setValue(round(max(0, min(share, 1)) * self.maximum()))
 
 
+def scroll_to(bar: QScrollBar, line: int) -> None:
+    """No further than is needed, for a bar that counts lines."""
+    bar.setValue(max(min(bar.value(), line), line + 1 - bar.pageStep()))
+
+
 def add_item(menu: QMenu, text: str, triggered: Callable[[], object]) -> QAction:
     action = menu.addAction(literal(text))
     action.triggered.connect(lambda: triggered())
@@ -239,10 +246,16 @@ def page(
 
 
 class Scroller(QScrollArea):
+    resized = Signal(int)  # To this height.
+
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(NEVER)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit(self.height())
+        super().resizeEvent(event)
 
     def set_page(self, widget: QWidget) -> None:
         # The old page may be the sender of the signal that led here, so it goes later.

@@ -13,7 +13,7 @@ from mdpstudio.editing.gestures import Tool
 from mdpstudio.errors import FileError, StudioError
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
-from mdpstudio.ui import dialogs, policy_commands
+from mdpstudio.ui import dialogs
 from mdpstudio.ui.analyst import Analyst
 from mdpstudio.ui.banner import Banners
 from mdpstudio.ui.canvas import Canvas
@@ -33,6 +33,7 @@ from mdpstudio.ui.panels.working import WorkingPanel
 from mdpstudio.ui.places import settings
 from mdpstudio.ui.playback import Director, Playback
 from mdpstudio.ui.player import Player
+from mdpstudio.ui.policy_commands import PolicyTool
 from mdpstudio.ui.presenter import Presenter
 from mdpstudio.ui.rescue import Rescue
 from mdpstudio.ui.status_bar import StatusBar
@@ -117,7 +118,9 @@ class Window(QMainWindow):
             panel.room_wanted.connect(self._make_room)
         director.refused.connect(lambda: self.show_panel(self.problems))
         director.started.connect(self._leave_problems)
+        self._policy_tool = PolicyTool(self)
         canvas.picked.connect(self._pick)
+        canvas.picked_twice.connect(self._policy_tool.double_click)
         canvas.refused.connect(lambda text: self.banners.say("passing", text, look="error"))
         for signal in (workspace.changed, director.started):
             signal.connect(lambda: self.banners.withdraw("passing"))
@@ -301,11 +304,11 @@ class Window(QMainWindow):
         if self.below.currentWidget() is self.problems:
             self.below.setCurrentWidget(self.working)
 
-    def _pick(self, ref: Ref, adding: bool) -> None:
-        if self.canvas.tool is Tool.EPISODE:
+    def _pick(self, ref: Ref | None, adding: bool) -> None:
+        if self.canvas.tool is Tool.POLICY:
+            self._policy_tool.click(ref, adding)
+        elif ref:
             self.walker.pick(ref)
-        else:
-            policy_commands.pick_action(self, ref, adding)
 
     def _stop_presenting(self) -> None:
         self.presenter = None

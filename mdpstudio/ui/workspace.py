@@ -31,6 +31,7 @@ class Workspace(QObject):
         self.selection: Selection = frozenset()
         self.pointed: Selection = frozenset()  # What the pointer is on, in any view.
         self.policy, self.exact = OPTIMAL, False
+        self.average = False  # Whether the best policy means the best for average reward.
 
     @property
     def document(self) -> Document:
@@ -39,7 +40,7 @@ class Workspace(QObject):
     @property
     def outlook(self) -> object:
         """Stands for all that a result depends on."""
-        return self.checked.meaning, self.policy, self.exact
+        return self.checked.meaning, self.policy, self.exact, self.average
 
     @property
     def named_policy(self) -> str:
@@ -54,8 +55,9 @@ class Workspace(QObject):
     def has_policy(self, name: str) -> bool:
         return name in (OPTIMAL, UNIFORM, *self.document.policies)
 
-    def choose_policy(self, name: str) -> None:
-        self._follow(self.selection, name)
+    def choose_policy(self, name: str, average: bool | None = None) -> None:
+        self.policy, self.average = name, self.average if average is None else average
+        self.meaning_changed.emit()
         self.policy_chosen.emit()
 
     def show_fractions(self, exact: bool) -> None:
@@ -72,9 +74,9 @@ class Workspace(QObject):
         self.history, self.checked = History(checked.document), checked
         self.changed.emit()
 
-    def commit_policy(self, document: Document, name: str) -> None:
+    def commit_policy(self, document: Document, name: str, gesture: object = None) -> None:
         """Make an edit, and turn to a policy of the edited drawing."""
-        self.history.commit(document, self.selection)
+        self.history.commit(document, self.selection, gesture)
         self._follow(self.selection, name)
 
     def replace(self, checked: Checked) -> None:

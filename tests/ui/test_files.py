@@ -121,7 +121,7 @@ def test_the_view_is_exported_with_its_values(user, path, tmp_path):
         user.press("Ctrl+E")
     svg = (tmp_path / "view.svg").read_text(encoding="utf-8")
     assert ">8<" in svg
-    assert "After sweep 2 · value iteration, synchronous · γ = 1" in " ".join(
+    assert "After sweep 2 · value iteration, synchronous · γ = 1" in "".join(
         re.findall(r">([^<]*)</text>", svg)
     )
 

@@ -36,6 +36,8 @@ class AnalysePanel(Scroller):
         self.playback, self._analyst = analyst, analyst
         self.verdict, self.every_policy = Sentence("heading"), Sentence()
         self.notices, complaint = Sentence("quiet"), Sentence("error")
+        analyst.started.connect(lambda: complaint.say(""))
+        self.policy = PolicyChooser(analyst.workspace)
         self._witness = button(_("Show the witness policy"), self._show_witness)
         self.steps = NumberInput(
             _("Steps"),
@@ -50,7 +52,7 @@ class AnalysePanel(Scroller):
         self.table = Table(_("Classes"), theme)
         self.views = Switch([_("Distribution"), _("Absorption")], self._follow)
         layout = column(
-            PolicyChooser(analyst.workspace),
+            self.policy.line,
             self.verdict,
             self.every_policy,
             self._witness,

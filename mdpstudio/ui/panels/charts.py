@@ -9,7 +9,7 @@ from mdpstudio.solvers.discount_axis import DiscountAxis
 from mdpstudio.solvers.run import Run
 from mdpstudio.solvers.simulation import Simulation
 from mdpstudio.teaching.timeline import Moment
-from mdpstudio.ui.panels.plot import Chart, Series, count_ticks, value_ticks
+from mdpstudio.ui.panels.plot import Chart, Scale, Series, count_scale, value_scale
 
 _MOST_POINTS = 300
 _MOST_CURVES = 6
@@ -39,13 +39,14 @@ def convergence(runs: list[Run], moment: Moment) -> Chart:
         heights = np.log10(np.maximum(y[x], floor)) if logarithmic else y[x]
         series.append(Series(name, x + 1.0, heights, dashed=number == 1))
     heights = np.concatenate([[0], *[each.y for each in series]])
-    ticks = value_ticks(heights)
+    scale = value_scale(heights)
     if logarithmic:
         low = np.floor(heights.min())
         levels = np.linspace(low, max(np.ceil(heights.max()), low + 2), 3).round().tolist()
         ticks = [(y, "≤" * (10**y <= 1.01 * floor) + rounded(10**y, 1)) for y in levels]
-    caption = _("per phase") if all(run.method.solves for run in runs) else _("per sweep")
-    return Chart(series, count_ticks(max(len(y) for _name, y in lines)), ticks, caption)
+        scale = Scale(levels[0], levels[-1], ticks)
+    caption = _("Per phase:") if all(run.method.solves for run in runs) else _("Per sweep:")
+    return Chart(series, count_scale(max(len(y) for _name, y in lines)), scale, caption)
 
 
 def against_discount(model: Model, axis: DiscountAxis, states: list[int], gamma: float) -> Chart:
@@ -68,8 +69,8 @@ def against_discount(model: Model, axis: DiscountAxis, states: list[int], gamma:
     early = heights[:, x <= max([0.9, *crossings[-1:]])]
     tame = np.abs(heights).max(initial=0) <= 6 * np.abs(early).max(initial=0)
     verticals = [*[(place, False) for place in crossings], (gamma, True)]
-    x_ticks = [(place, rounded(place)) for place in (0, 0.25, 0.5, 0.75, 1)]
-    return Chart(series, x_ticks, value_ticks(heights if tame else early), caption, verticals)
+    across = Scale(0, 1, [(place, rounded(place)) for place in (0, 0.25, 0.5, 0.75, 1)])
+    return Chart(series, across, value_scale(heights if tame else early), caption + ":", verticals)
 
 
 def mean_return(simulation: Simulation, count: int) -> Chart:
@@ -79,12 +80,14 @@ def mean_return(simulation: Simulation, count: int) -> Chart:
     value = simulation.value if simulation.value is not None else np.nan
     # The first few intervals are so wide that they would hide the rest.
     later = slice(len(x) // 10 + (len(x) > 4), None)
-    ticks = value_ticks(
+    scale = value_scale(
         np.concatenate(([value], y[later], (y - half)[later][2:], (y + half)[later][2:]))
     )
-    half = np.minimum(half, 3 * (ticks[-1][0] - ticks[0][0]))
-    series = [Series(_("Mean return"), x, y, marked=count == 1, band=(y - half, y + half))]
+    half = np.minimum(half, 3 * (scale.high - scale.low))
+    series = [
+        Series(_("Mean, with its 95% band"), x, y, marked=count == 1, band=(y - half, y + half))
+    ]
     if np.isfinite(value):
         ends = np.array([1.0, max(count, 5)])
         series.append(Series(f"v = {rounded(value)}", ends, np.full(2, value), True, False))
-    return Chart(series, count_ticks(count), ticks, _("95% band"))
+    return Chart(series, count_scale(count), scale)

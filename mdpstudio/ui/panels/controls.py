@@ -7,21 +7,28 @@ from PySide6.QtWidgets import QWidget
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.expressions import evaluate, is_number
 from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.ui.panels.fields import ShortInput
 from mdpstudio.ui.playback import SPEEDS, Playback
-from mdpstudio.ui.widgets import Chooser, action_button, chooser, column, row
+from mdpstudio.ui.widgets import Chooser, action_button, chooser, column, page, row
 from mdpstudio.ui.workspace import Workspace
 
 
 class PolicyChooser(Chooser):
-    """Every one shows the workspace's policy, so the panels always agree."""
+    """Every one shows the workspace's policy. Its line appears once there are actions."""
 
-    def __init__(self, workspace: Workspace, title: Callable[[str], str] = policy_title) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        title: Callable[[str, bool], str] = policy_title,
+        beside: Sequence[QWidget] = (),
+    ) -> None:
         super().__init__(_("Policy"))
         self._workspace, self._title = workspace, title
+        self.line = page(row(self, *beside, spacing=4), (0, 0, 0, 0))
+        self.line.hide()
         self.activated.connect(lambda index: workspace.choose_policy(self._names[index]))
         workspace.changed.connect(self.refresh)
         workspace.meaning_changed.connect(self.refresh)
@@ -33,8 +40,12 @@ class PolicyChooser(Chooser):
 
     def refresh(self) -> None:
         workspace = self._workspace
-        self.offer(list(map(self._title, self._names)), self._names.index(workspace.policy))
-        self.setEnabled(workspace.document.has_actions or workspace.policy != OPTIMAL)
+        titles = [self._title(name, workspace.average) for name in self._names]
+        self.offer(titles, self._names.index(workspace.policy))
+        if self.line.parent():  # Otherwise it would open as a window.
+            self.line.setVisible(
+                workspace.document.has_actions or bool(workspace.document.policies)
+            )
 
 
 class Transport(QWidget):
@@ -95,8 +106,8 @@ class NumberInput(ShortInput):
 
 
 def whole_number(text: str, least: int, most: int) -> int:
-    value = evaluate(text.strip() or "0")
-    if value.denominator != 1 or not least <= value <= most:
+    value = evaluate(text.strip()) if is_number(text.strip()) else None
+    if value is None or value.denominator != 1 or not least <= value <= most:
         message = _("Type a whole number from {least} to {most}.")
         raise InputError(message.format(least=least, most=most))
     return int(value)

@@ -23,7 +23,7 @@ class MarkovView(QWidget):
         self._walker, self._theme = walker, theme
         self.sequels: Sequels | None = None
         self.setAccessibleName(_("Markov property"))
-        self.setFixedHeight(140)
+        self.setMinimumHeight(120)
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self._count)
         walker.changed.connect(self._follow)
@@ -90,5 +90,7 @@ class MarkovView(QWidget):
         if sample and walker.finished:
             state = None if key is None else sample.atlas.index[key]
             self.sequels = sequels(sample.simulation, walker.finished, state)
-        self.setFixedHeight(max(140, _LINE * (2 + len(self.sequels.bars if self.sequels else ()))))
+        self.setMinimumHeight(
+            max(120, _LINE * (2 + len(self.sequels.bars if self.sequels else ())))
+        )
         self.update()

@@ -6,12 +6,13 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, StateId
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.validation import Checked
+from mdpstudio.solvers.true_values import true_values
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.teaching.matrix import MOST_PRINTED_STATES, Matrices, Sheet
@@ -42,7 +43,8 @@ class MatrixPanel(QWidget):
         self.setLayout(layout)
         self.mode = Switch([_("P and R"), "v = R + γPv", "v = (I − γP)⁻¹R"], self._choose_mode)
         self.action = Chooser(_("Matrix of"), "small")
-        self.action.setFixedWidth(210)
+        self.action.setFixedWidth(190)
+        self.action.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.controls = page(row(self.action, self.mode, spacing=14), (0, 0, 8, 0))
         self.action.activated.connect(self._choose_action)
         for signal in (workspace.changed, workspace.meaning_changed, self._solved.arrived):
@@ -58,7 +60,8 @@ class MatrixPanel(QWidget):
     def _choose_mode(self) -> None:
         self._follow()
         lines = min(len(self._workspace.document.states), 12)
-        self.room_wanted.emit(HEAD + ROW * lines + 14 + 38 * (self.mode.current != TRANSITIONS))
+        notes = self.notes.heightForWidth(self.width()) if self.notes.text() else 0
+        self.room_wanted.emit(HEAD + ROW * lines + 14 + notes)
 
     def _choose_action(self, index: int) -> None:
         self._action = ["", *self._actions][index]
@@ -84,7 +87,7 @@ class MatrixPanel(QWidget):
         self._action *= self._action in self._actions and mode == TRANSITIONS
         titles = [_("Action: {name}").format(name=name) for name in self._actions]
         self.action.offer(
-            [policy_title(workspace.policy), *titles * (mode == TRANSITIONS)],
+            [policy_title(workspace.policy, workspace.average), *titles * (mode == TRANSITIONS)],
             ["", *self._actions].index(self._action),
         )
         self.action.setVisible(bool(self._actions))
@@ -120,7 +123,7 @@ class MatrixPanel(QWidget):
                 "size."
             )
             return _only(text.format(n=MOST_PRINTED_STATES))
-        work = partial(_solved, checked, policy, mode, mark, workspace.exact)
+        work = partial(_solved, checked, policy, workspace.average, mode, mark, workspace.exact)
         return self._solved.want((workspace.outlook, mode), work) or _only(
             self._solved.failure or _("Solving…")
         )
@@ -139,12 +142,13 @@ def _only(note: str) -> Sheet:
     return Sheet((), (), [note])
 
 
-def _solved(checked: Checked, policy: str, mode: int, mark: str, exact: bool) -> Sheet:
+def _solved(checked: Checked, name: str, average: bool, mode: int, mark: str, exact: bool) -> Sheet:
     atlas = Atlas.of(checked)
-    truth = atlas.solution(policy, exact and mode != TRANSITIONS)
+    policy = atlas.policy(name, average)
     matrices = Matrices(
-        checked.document, lambda key: truth.followed.of_state(atlas.index[key]), mark, exact
+        checked.document, lambda key: policy.of_state(atlas.index[key]), mark, exact
     )
     if mode == TRANSITIONS:
         return matrices.transitions()
+    truth = true_values(atlas.model, policy, exact=exact)
     return matrices.equation(truth) if mode == EQUATION else matrices.inversion(truth)

@@ -1,6 +1,7 @@
 """A small line plot with its legend."""
 
 import html
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -17,9 +18,14 @@ from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import column, label
 
 _MOST_MARKED = 30
+_LOWEST, _HIGHEST = 130, 260
 _SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "+": "+"}
 
-Ticks = list[tuple[float, str]]
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
 
 
 class Series(NamedTuple):
@@ -33,8 +39,8 @@ class Series(NamedTuple):
 
 class Chart(NamedTuple):
     series: Sequence[Series]
-    x_ticks: Ticks  # The first and the last give the range.
-    y_ticks: Ticks
+    x: Scale
+    y: Scale
     caption: str = ""
     verticals: Sequence[tuple[float, bool]] = ()  # Each place, and whether it is the current one.
 
@@ -52,7 +58,7 @@ class Plot(QWidget):
         self._legend.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._column = column(self._legend, spacing=2)
         self.setLayout(self._column)
-        self.setFixedHeight(140)
+        self.setFixedHeight(_LOWEST)
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self.draw)
 
@@ -63,8 +69,14 @@ class Plot(QWidget):
             self._plot, self._curves = None, []
         self.draw()
 
-    def draw_soon(self) -> None:
-        if not self._soon.isActive():
+    def take_share_of(self, panel_height: int, share: float = 0.5) -> None:
+        self.setFixedHeight(max(_LOWEST, min(round((panel_height - 380) * share), _HIGHEST)))
+
+    def draw_soon(self, at_once: bool = False) -> None:
+        """At once is for taking away a chart that no longer holds."""
+        if at_once:
+            self.draw()
+        elif not self._soon.isActive():
             self._soon.start()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -90,10 +102,10 @@ class Plot(QWidget):
             dots = {"symbol": symbol, "symbolBrush": colour} if series.marked else {}
             style = Qt.PenStyle.DashLine if series.dashed else Qt.PenStyle.SolidLine
             lines.append(_line(series.x, series.y, colour, 1.5, style, dots))
-            name = html.escape(shortened(series.name, 190)).replace(" ", "&nbsp;")
+            name = html.escape(shortened(series.name, 240)).replace(" ", "&nbsp;")
             key = _SYMBOLS[symbol] if series.marked else "┅" if series.dashed else "━"
             entries.append(f'<span style="color:{colour}">{key}&nbsp;{name}</span>')
-        ends = np.array([chart.y_ticks[0][0], chart.y_ticks[-1][0]])
+        ends = np.array([chart.y.low, chart.y.high], float)
         ends += np.ptp(ends) * np.array([-1, 1])
         places = {
             current: [x for x, own in chart.verticals if own is current]
@@ -116,11 +128,12 @@ class Plot(QWidget):
             curve.setData(**line)
         for number, curve in enumerate(self._curves):
             curve.setVisible(number < len(lines))
-        self._legend.setText(" &nbsp;".join([*entries, html.escape(chart.caption)]))
-        plot.getAxis("bottom").setTicks([chart.x_ticks])
-        plot.getAxis("left").setTicks([chart.y_ticks])
-        x_range, y_range = ((ticks[0][0], ticks[-1][0]) for ticks in (chart.x_ticks, chart.y_ticks))
-        plot.setRange(xRange=x_range, yRange=y_range, padding=0.1)
+        self._legend.setText(
+            " &nbsp;".join([*[html.escape(chart.caption)] * bool(chart.caption), *entries])
+        )
+        plot.getAxis("bottom").setTicks([chart.x.ticks])
+        plot.getAxis("left").setTicks([chart.y.ticks])
+        plot.setRange(xRange=chart.x[:2], yRange=chart.y[:2], padding=0.08)
 
     def _new_plot(self) -> Any:
         import pyqtgraph
@@ -142,23 +155,22 @@ class Plot(QWidget):
         return plot
 
 
-def count_ticks(last: int) -> Ticks:
-    return [(k, str(k)) for k in sorted({*np.linspace(1, max(last, 5), 5).astype(int).tolist()})]
+def count_scale(last: int) -> Scale:
+    scale = value_scale(np.array([1, max(last, 5)]))
+    return scale._replace(ticks=scale.ticks if last > 5 else [(k, str(k)) for k in range(1, 6)])
 
 
-def value_ticks(values: Floats) -> Ticks:
-    """Three round numbers that enclose the finite values."""
+def value_scale(values: Floats) -> Scale:
+    """Over the finite values, with two to five round numbers."""
     finite = values[np.isfinite(values)]
-    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
-    spread = max(high - low, 1e-6 * abs(high)) if high > low else abs(high) or 1
-    unit = 10 ** np.floor(np.log10(spread / 2))
-    step = next(
-        m * unit
-        for m in (1, 2, 3, 5, 10, 20)
-        if (np.floor(low / (m * unit)) + 2) * m * unit >= high
-    )
-    levels = (np.floor(low / step) + np.arange(3)) * step
-    return [(y, rounded(y, 7 if spread < 1e-2 * abs(high) else 2)) for y in levels.tolist()]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    if high - low <= 1e-9 * abs(high):
+        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+    unit = 10 ** math.floor(math.log10((high - low) / 4))
+    step = next(m * unit for m in (1, 2, 5, 10, 20) if (high - low) / (m * unit) < 5)
+    levels = [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    places = max(2, 1 + math.ceil(math.log10(max(abs(low), abs(high)) / step)))
+    return Scale(low, high, [(y, rounded(y, places)) for y in levels])
 
 
 def _line(

@@ -24,7 +24,7 @@ from mdpstudio.teaching.spans import formula
 from mdpstudio.ui.fonts import sans, serif
 from mdpstudio.ui.panels.typesetting import rich_text
 from mdpstudio.ui.theme import Theme
-from mdpstudio.ui.widgets import NEVER, tooltip
+from mdpstudio.ui.widgets import NEVER, scroll_to, tooltip
 from mdpstudio.ui.workspace import Workspace
 
 ROW, HEAD = 21, 44
@@ -215,8 +215,8 @@ class SheetView(QAbstractScrollArea):
                 self.sheet.names.index(document.states[key].name)
                 for key in (ref.state, document.arrow(ref).target)
             )
-            down, across = self.verticalScrollBar(), self.horizontalScrollBar()
-            down.setValue(max(min(down.value(), row), row + 1 - down.pageStep()))
+            scroll_to(self.verticalScrollBar(), row)
+            across = self.horizontalScrollBar()
             x, width = self._lefts[square] + column * self._widths[square], self._widths[square]
             across.setValue(
                 max(

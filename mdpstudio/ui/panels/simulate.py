@@ -10,7 +10,8 @@ from mdpstudio.i18n import _
 from mdpstudio.model.numerals import rounded
 from mdpstudio.solvers.episodes import LONGEST_LIMIT
 from mdpstudio.solvers.solution import Number
-from mdpstudio.teaching.returns import return_of, written_path
+from mdpstudio.teaching.returns import return_of
+from mdpstudio.teaching.typed_episode import short_names
 from mdpstudio.ui.panels import charts
 from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
 from mdpstudio.ui.panels.discount import DiscountRow, Ticks
@@ -41,6 +42,9 @@ class SimulatePanel(Scroller):
         super().__init__()
         self.playback, self._walker, workspace = walker, walker, walker.workspace
         complaint = Sentence("error")
+        walker.started.connect(lambda: complaint.say(""))
+        workspace.changed.connect(lambda: complaint.say(""))
+        self.policy = PolicyChooser(workspace)
         self.discount = DiscountRow(workspace, ticks, complaint.say)
         stride = _("Episode"), _("Episode by episode")
         self.transport = Transport(walker, actions, stride, _("Run {n} more").format(n=BATCH))
@@ -68,7 +72,7 @@ class SimulatePanel(Scroller):
 
         words = [label(text, "quiet") for text in (_("Seed"), _("Cut after"), _("steps"))]
         layout = column(
-            PolicyChooser(workspace),
+            self.policy.line,
             self.discount,
             self.transport,
             row(words[0], seed, None, words[1], limit, words[2]),
@@ -82,6 +86,7 @@ class SimulatePanel(Scroller):
             spacing=7,
         )
         layout.setStretchFactor(self.table, 1)
+        self.resized.connect(self.plot.take_share_of)
         self.set_page(page(layout, (14, 8, 14, 8)))
         self.episode.textEdited.connect(walker.type)
         self.episode.returnPressed.connect(walker.keep)
@@ -124,7 +129,8 @@ class SimulatePanel(Scroller):
         model, sampled = sample.atlas.model, sample.simulation.sampled
 
         def path(number: int) -> str:
-            return "".join(span.text for span in written_path(model, sampled[number], 30))
+            names = short_names(model.states)
+            return " ".join([names[state] for state in sampled[number].states(model)[:40]])
 
         def total(number: int) -> Number:
             exact = walker.workspace.exact

@@ -52,7 +52,6 @@ class SolvePanel(Scroller):
         self.playback, self._player, self._ticks = player, player, ticks
         self._workspace = workspace = player.workspace
         self.method = chooser(_("Method"), [method.title for method in _METHODS])
-        self.policy = PolicyChooser(workspace, self._policy_title)
         self._complaint = complaint = Sentence("error")
         self.name = NumberInput(
             _("Policy name"), lambda: workspace.policy, self._rename, complaint.say
@@ -63,6 +62,7 @@ class SolvePanel(Scroller):
         more.setAccessibleName(_("Policy menu"))
         more.setToolTip(_("Make, compare and open policies"))
         more.setFixedWidth(36)
+        self.policy = PolicyChooser(workspace, self._policy_title, [self.name, more])
         self.discount = DiscountRow(workspace, ticks, complaint.say)
         self._crossings = ShortLabel("note")
         self._counts = {
@@ -86,11 +86,11 @@ class SolvePanel(Scroller):
         self._average = button(_("Solve for average reward"), self._solve_for_average)
         self.table = ValuesTable(player, theme)
         self.plot = Plot(self._chart, theme)
-        self.plots = Switch([_("Convergence"), _("Against γ")], self.plot.draw)
+        self.plots = Switch([_("Convergence"), _("Against γ")], self._choose_plot)
 
         layout = column(
             self.method,
-            row(self.policy, self.name, more, spacing=4),
+            self.policy.line,
             column(self.discount, self._crossings, spacing=0),
             *self._counts.values(),
             complaint,
@@ -104,6 +104,7 @@ class SolvePanel(Scroller):
             spacing=7,
         )
         layout.setStretchFactor(self.table, 1)
+        self.resized.connect(self._size_plot)
         self.set_page(page(layout, (14, 8, 14, 8)))
 
         self.method.activated.connect(
@@ -150,7 +151,7 @@ class SolvePanel(Scroller):
             title, lambda: str(getattr(player.setting.options, key)), write, self._complaint.say
         )
 
-    def _policy_title(self, name: str) -> str:
+    def _policy_title(self, name: str, _average: bool) -> str:
         if not self._player.setting.method.improves:
             return policy_title(name)
         if name == OPTIMAL:
@@ -160,6 +161,13 @@ class SolvePanel(Scroller):
     def _solve_for_average(self) -> None:
         self._player.choose(self._player.setting.with_method(RELATIVE))
         self._player.solve()
+
+    def _size_plot(self) -> None:
+        self.plot.take_share_of(self.height(), 0.85 if self.plots.current else 0.5)
+
+    def _choose_plot(self) -> None:
+        self._size_plot()
+        self.plot.draw()
 
     def _chart(self) -> Chart | str:
         player, axis, workspace = self._player, self._ticks.axis, self._workspace
@@ -184,13 +192,12 @@ class SolvePanel(Scroller):
         unused = _("Average reward uses no discount") * self._player.setting.average
         self._crossings.setText(self._ticks.summary if plain else unused)
         if self.plots.current == 1:
-            self.plot.draw_soon() if self._ticks.axis else self.plot.draw()
+            self.plot.draw_soon(at_once=self._ticks.axis is None)
 
     def _follow_player(self) -> None:
         player, leader, readout = self._player, self._player.leader, self._player.readout
         methods = [setting.method for setting in player.settings]
-        if self.method.currentIndex() != _METHODS.index(methods[0]) or not player.tracks:
-            self.method.setCurrentIndex(_METHODS.index(methods[0]))
+        self.method.setCurrentIndex(_METHODS.index(methods[0]))
         self.policy.refresh()
         self._follow_axis()
         for method, line in self._counts.items():
@@ -205,7 +212,7 @@ class SolvePanel(Scroller):
             self.scrubber.show_value(
                 timeline.step_of(leader, player.moment), timeline.last_step(leader)
             )
-            self.plot.draw_soon()
         else:
             self.scrubber.show_value(0)
-            self.plot.draw() if self.plots.current == 0 else None
+        if self.plots.current == 0:
+            self.plot.draw_soon(at_once=leader is None)

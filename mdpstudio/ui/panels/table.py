@@ -13,7 +13,7 @@ from mdpstudio.solvers.solution import Number
 from mdpstudio.teaching.spans import PLACES
 from mdpstudio.ui.fonts import sans
 from mdpstudio.ui.theme import Theme
-from mdpstudio.ui.widgets import NEVER, tooltip
+from mdpstudio.ui.widgets import NEVER, scroll_to, tooltip
 
 ROW = 22
 _GAP = 4
@@ -60,12 +60,11 @@ class Table(QAbstractScrollArea):
         self.viewport().update()
 
     def fill(self, count: int, columns: Sequence[Column] = (), active: int | None = None) -> None:
-        moved = active is not None and active != self._active
+        moved = active != self._active
         self.count, self.columns, self._active = count, columns, active
         self._set_ranges()
-        if moved and active is not None:
-            bar = self.verticalScrollBar()
-            bar.setValue(max(min(bar.value(), active), active + 1 - bar.pageStep()))
+        if moved:
+            self._reveal_active()
         self.viewport().update()
 
     def text(self, row: int, column: int) -> str:
@@ -108,6 +107,7 @@ class Table(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._set_ranges()
+        self._reveal_active()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row, _column = self._cell_at(event.position().toPoint())
@@ -122,6 +122,10 @@ class Table(QAbstractScrollArea):
         text = value if isinstance(value, str) else number_text(value, 6, longest=400)
         QToolTip.showText(event.globalPos(), text and tooltip(text), self)
         return True
+
+    def _reveal_active(self) -> None:
+        if self._active is not None:
+            scroll_to(self.verticalScrollBar(), self._active)
 
     def _widths(self) -> list[int]:
         widths = [column.width for column in self.columns]

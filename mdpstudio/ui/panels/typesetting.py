@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTextBrowser, QTextEdit
 from mdpstudio.teaching.atlas import Atlas, Part
 from mdpstudio.teaching.spans import Line, Role, Span
 from mdpstudio.ui.fonts import SANS, serif
+from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.workspace import Workspace
 
@@ -23,7 +24,7 @@ class Typesetter(QTextBrowser):
         self.type_size, self.smallest_type = 22, 15
         self.lines: Sequence[Line] = ()
         self._atlas: Atlas | None = None
-        self._steady, self._size = False, self.size()
+        self._steady, self._needed, self._size = False, 0, self.size()
         self._shown: object = None
         self._fitted: tuple[object, int] = None, 0
         self._places: list[tuple[int, int, Part]] = []  # Of the terms, in the text.
@@ -37,9 +38,14 @@ class Typesetter(QTextBrowser):
         self._theme = theme
         self._typeset()
 
-    def show_lines(self, lines: Sequence[Line], atlas: Atlas | None, steady: bool = False) -> None:
-        """With `steady`, the type keeps its size from one step to the next."""
-        self.lines, self._atlas, self._steady = lines, atlas, steady
+    def show_lines(self, lines: Sequence[Line], atlas: Atlas | None = None) -> None:
+        self.lines, self._atlas, self._steady, self._needed = lines, atlas, False, len(lines)
+        self._typeset()
+
+    def show_playback(self, playback: Playback, hints: bool) -> None:
+        """During a run, the type keeps its size from one step to the next."""
+        self.lines, self._atlas = playback.lines(hints), playback.atlas
+        self._steady, self._needed = playback.mid_run, min(len(self.lines), playback.chief_lines)
         self._typeset()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -68,14 +74,18 @@ class Typesetter(QTextBrowser):
         if shown == self._shown:
             return
         self._shown = shown
-        room, shape = self.viewport().height(), (len(lines), self.size(), self.type_size)
-        size = max(min(self.type_size, int(room / (1.36 * max(len(lines), 1)))), self.smallest_type)
+        room, shape = self.viewport().height(), (self._needed, self.size(), self.type_size)
+        size = max(
+            min(self.type_size, int(room / (1.36 * max(self._needed, 1)))), self.smallest_type
+        )
         if self._steady and shape == self._fitted[0]:
             size = self._fitted[1]
         while True:
             self.document().setDefaultFont(serif(size))
             self.setHtml("".join(self._paragraph(line, size) for line in lines))
-            if self.document().size().height() <= room or size <= self.smallest_type:
+            layout = self.document().documentLayout()
+            last = self.document().findBlockByNumber(max(self._needed - 1, 0))
+            if layout.blockBoundingRect(last).bottom() + 4 <= room or size <= self.smallest_type:
                 break
             size = max(int(size * 0.88), self.smallest_type)
         self._fitted, self._places, place = (shape, size), [], 0

@@ -55,9 +55,9 @@ def _alone(readout: Readout) -> list[Column]:
         return "" if waiting else ", ".join(model.actions[row] for row in rows)
 
     title = _("Best") if len(columns) > 1 else _("Best action")
-    if frame.policy:
-        title = _("Policy") if frame.method and frame.method.improves else _("Greedy")
-    return [*columns, Column(title, best, 60, "best")]
+    if frame.method and frame.method.improves:
+        return [*columns, Column(_("Policy"), best, 60, "accent")]
+    return [*columns, Column(_("Greedy") if frame.policy else title, best, 60, "best")]
 
 
 def _side_by_side(left: Readout, right: Readout) -> list[Column]:

@@ -77,15 +77,14 @@ class WorkingPanel(QWidget):
     def _follow(self) -> None:
         if not self.isVisible():
             self._truth.drop()
-            self.text.show_lines([], None)
+            self.text.show_lines([])
             return
         arithmetic = self.mode.current == ARITHMETIC
         self.diagram.setVisible(not arithmetic)
         self.two_steps.setVisible(not arithmetic and self._workspace.document.has_actions)
         if arithmetic:
             self._truth.drop()
-            current = self._director.current
-            self.text.show_lines(current.lines(hints=True), current.atlas, current.mid_run)
+            self.text.show_playback(self._director.current, hints=True)
         else:
             self._show_equation()
         self._copy.setEnabled(
@@ -94,14 +93,14 @@ class WorkingPanel(QWidget):
 
     def _show_equation(self) -> None:
         workspace, expectation = self._workspace, self.mode.current == EXPECTATION
-        policy, average = workspace.policy if expectation else OPTIMAL, self._player.setting.average
+        policy, average = workspace.policy if expectation else OPTIMAL, workspace.average
         found = None
         if not workspace.checked.errors:
             work = partial(_solved, workspace.checked, policy, workspace.exact, average)
-            found = self._truth.want((workspace.outlook, policy, average), work)
+            found = self._truth.want((workspace.outlook, policy), work)
         if found is None:
             why = self._player.obstacle or self._truth.failure or _("Solving…")
-            self.text.show_lines([_remark(why)], None)
+            self.text.show_lines([_remark(why)])
             self.diagram.show_twig(None, None)
             return
         atlas, truth = found
