@@ -2,32 +2,18 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import mdpstudio
-from benchmarks.frames import time_frames, until
+from benchmarks.frames import forget, time_frames, until
 from benchmarks.models import FAMILIES
+from benchmarks.questions import time_questions
+from benchmarks.timing import least, python
 from mdpstudio.ui.application import smooth_and_safe, start_qt
 from mdpstudio.ui.window import Window
-
-
-def least(act: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _repeat in range(repeats):
-        began = time.perf_counter()
-        act()
-        times.append(time.perf_counter() - began)
-    return 1000 * min(times)
-
-
-def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
 
 
 def print_table(title: str, rows: dict[str, dict[str, float]]) -> None:
@@ -35,6 +21,7 @@ def print_table(title: str, rows: dict[str, dict[str, float]]) -> None:
     print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for name, row in rows.items():
         cells = [f"{time:.1f}" if time < 100 else f"{time:,.0f}" for time in row.values()]
+        cells = [cell.replace("nan", "–") for cell in cells]
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -63,6 +50,7 @@ def time_files(window: Window, model: mdpstudio.Process, path: Path) -> dict[str
         until(lambda: window.player.readout)
         window.repaint()
         window.player.reset()
+        forget(window)
 
     return {
         "Python save": least(lambda: mdpstudio.save(model, path)),
@@ -83,6 +71,7 @@ def main() -> None:
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     files, frames = {}, {}
+    questions: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         os.environ["MDPSTUDIO_HOME"] = folder
         print_table("Start", time_starts())
@@ -92,13 +81,17 @@ def main() -> None:
                     name, window = f"{family}, {size:,}", Window()
                     window.resize(1920, 1050)
                     window.show()
-                    model = mdpstudio.Process(make(size))
-                    files[name] = time_files(window, model, Path(folder, "model.mdp"))
+                    model, path = mdpstudio.Process(make(size)), Path(folder, "model.mdp")
+                    files[name] = time_files(window, model, path)
+                    if size != 1000:
+                        for way, times in time_questions(window, model, path).items():
+                            questions[f"{name}, {way}"] = times
                     frames[f"{name}, fitted"] = time_frames(window, close_up=False)
                     frames[f"{name}, close"] = time_frames(window, close_up=True)
                     window.filing.save()
                     window.close()
     print_table("Files and solving", files)
+    print_table("Other questions", questions)
     print_table("Event to repaint, 95th percentile", frames)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from mdpstudio.editing import edits
 from mdpstudio.model.document import Ref
+from mdpstudio.model.validation import Token
 from mdpstudio.ui.camera import Camera
 from mdpstudio.ui.window import Window
 
@@ -27,6 +29,12 @@ def rest(milliseconds: int) -> None:
 def until(condition: Callable[[], object]) -> None:
     while not condition():
         rest(1)
+
+
+def forget(window: Window) -> None:
+    """The same drawing with nothing remembered of its solutions."""
+    checked = window.workspace.checked
+    window.workspace.checked = replace(checked, meaning=Token(), dynamics=Token())
 
 
 def p95(act: Callable[[int], object], between: Callable[[], object] = lambda: rest(8)) -> float:

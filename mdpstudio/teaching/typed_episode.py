@@ -41,8 +41,11 @@ def read_episode(model: Model, text: str) -> Typed:
     typed = _followed(model, words)
     if typed.fault and model.has_actions and not any(word.bracketed for word in words):
         in_turn = _followed(model, [_Word(w.text, i % 2 == 1) for i, w in enumerate(words)])
-        further = in_turn.episode and typed.episode and 2 * len(in_turn.episode.arrows)
-        if not in_turn.fault or (further and typed.episode and further > len(typed.episode.arrows)):
+        if len(words) % 2 == 0 and not in_turn.fault:
+            in_turn = in_turn._replace(
+                fault=_("It ends with an action. Add the state it leads to.")
+            )
+        if 2 * _steps(in_turn) > _steps(typed):
             return in_turn
     return typed
 
@@ -85,6 +88,10 @@ def short_names(names: tuple[str, ...]) -> Sequence[str]:
         return name
 
     return names if len(names) > _MOST_SHORTENED else list(starmap(shortened, enumerate(names)))
+
+
+def _steps(typed: Typed) -> int:
+    return len(typed.episode.arrows) if typed.episode else 0
 
 
 def _words(model: Model, text: str) -> Iterator[_Word]:

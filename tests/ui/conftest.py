@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
+from mdpstudio.ui.playback import SPEEDS
 from mdpstudio.ui.window import Window
 from tests.ui.user import User
 
@@ -21,3 +22,10 @@ def user(qtbot, tmp_path, monkeypatch):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(0)
     gc.enable()
+
+
+@pytest.fixture
+def student(user):
+    user.open("example:student-mdp")
+    user.window.player.speed = SPEEDS[2]
+    return user

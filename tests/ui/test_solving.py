@@ -11,17 +11,9 @@ import mdpstudio
 from mdpstudio.teaching import atlas as atlas_module
 from mdpstudio.ui import workspace as workspace_module
 from mdpstudio.ui.fonts import sans
-from mdpstudio.ui.playback import SPEEDS
 
 SWEEPS = [["0", "0", "0", "0", "0"], ["0", "−1", "0", "10", "0"], ["−1", "−1", "8", "10", "0"],
           ["−1", "6", "8", "10", "0"], ["6", "6", "8", "10", "0"]]  # fmt: skip
-
-
-@pytest.fixture
-def student(user):
-    user.open("example:student-mdp")
-    user.window.player.speed = SPEEDS[2]
-    return user
 
 
 def shown(user):

@@ -1,6 +1,7 @@
 """Drives a window with mouse and key events, and reads what it shows."""
 
 from contextlib import contextmanager
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -8,7 +9,9 @@ from PySide6.QtGui import QContextMenuEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 
+import mdpstudio
 from mdpstudio.model.document import Ref
+from tests.stories import model
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -77,8 +80,7 @@ class User:
 
     def choose(self, title):
         menu = QApplication.activePopupWidget()
-        (item,) = [item for item in menu.actions() if item.text().replace("&", "") == title]
-        QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(item).center())
+        QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(self._menu_item(title)).center())
         self.activate(self.window)
 
     def pick(self, box, choice):
@@ -195,6 +197,56 @@ class User:
         """As written on the canvas, or None if it shows none."""
         shown, states = self.canvas.source.shown, self.document.states
         return {s.name: shown.text(key) for key, s in states.items()} if shown.has_values else None
+
+    def working(self):
+        QApplication.processEvents()
+        return self.window.working.text.toPlainText()
+
+    def table(self, table):
+        QApplication.processEvents()
+        columns = range(len(table.columns))
+        return [[table.text(row, column) for column in columns] for row in range(table.count)]
+
+    def notes(self, name):
+        """What is written under the labels of a state's actions."""
+        return [mark.note for mark in self.canvas.source.shown.marks(self.key_of(name))]
+
+    def thick(self):
+        """Each state's actions that are drawn as best, or as taken."""
+        shown = self.canvas.source.shown
+        return {
+            state.name: taken
+            for key, state in self.document.states.items()
+            if (
+                taken := [
+                    a.name
+                    for a, m in zip(state.actions, shown.marks(key), strict=False)
+                    if m.emphasis.is_taken
+                ]
+            )
+        }
+
+    def policy_menu(self, *titles):
+        self.push("⋯")
+        for title in titles:
+            self.wait_until(partial(self._menu_item, title))
+            menu = QApplication.activePopupWidget()
+            QTest.mouseClick(
+                menu, LEFT, PLAIN, menu.actionGeometry(self._menu_item(title)).center()
+            )
+        self.wait_until(lambda: not self.window.playback.busy)
+
+    def _menu_item(self, title):
+        items = QApplication.activePopupWidget().actions()
+        return next((item for item in items if item.text().replace("&", "") == title), None)
+
+    def open_story(self, folder, rows, discount="1"):
+        mdpstudio.save(model(rows, discount), folder / "story.mdp")
+        self.open(folder / "story.mdp")
+
+    def hover(self, widget, point):
+        QTest.mouseMove(widget, point + QPoint(1, 0))
+        QTest.mouseMove(widget, point)
 
     def arrived(self):
         self.wait_until(lambda: self.window.playback.progress == 1)

@@ -1,0 +1,103 @@
+"""The Simulate panel."""
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+import mdpstudio
+from mdpstudio.ui.playback import SPEEDS
+from tests.ui.user import LEFT, PLAIN
+
+
+@pytest.fixture
+def mrp(user):
+    user.open("example:student-mrp")
+    user.tab(user.window.simulator)
+    user.wait_until(lambda: user.window.walker.sample)
+    return user
+
+
+def token(user):
+    return user.document.states[user.canvas.source.coming.here].name
+
+
+def test_the_token_walks_the_episodes_of_the_seed(mrp):
+    mrp.fill("Seed", "7\n")
+    first, second = mdpstudio.simulate(mdpstudio.Process(mrp.document), episodes=2, seed=7).episodes
+    walked = []
+    for _ in first.states + second.states:
+        mrp.press("Right")
+        walked.append(token(mrp))
+    assert walked == first.states + second.states
+    mrp.press("Left")
+    assert token(mrp) == second.states[-2]
+    assert mrp.window.simulator.table.count == 1
+    mrp.press("Shift+Right")
+    QTest.mouseClick(mrp.window.simulator.table.viewport(), LEFT, PLAIN, QPoint(80, 30))
+    assert f"Episode 1: {len(first.actions)} steps" in mrp.words()
+    assert mrp.window.simulator.table.count == 2
+
+
+def test_play_goes_on_until_it_is_paused(mrp):
+    mrp.window.walker.speed = SPEEDS[-1]
+    mrp.press("Space")
+    mrp.wait_until(lambda: mrp.window.walker.finished > 3)
+    mrp.tab(mrp.window.solver)
+    assert not mrp.window.walker.playing
+
+
+def test_a_typed_return_follows_the_slider(mrp):
+    mrp.fill("Episode", "C1 C2 C3 Pass Sleep\n")
+    slider = mrp.window.simulator.discount.slider
+    mrp.drag(QPoint(round(slider.place_of(0.5)), 10), on=slider)
+    mrp.wait_until(lambda: "G = −2 + 0.5 · (−2) + 0.52 · (−2) + 0.53 · 10 = −2.25" in mrp.working())
+
+
+def test_a_clicked_episode_says_where_it_breaks_and_can_go_on(mrp):
+    mrp.push("Click")
+    before = mrp.document
+    mrp.click(mrp.centre("Class 1"))
+    mrp.double_click(mrp.centre("Facebook"))
+    assert "Its probability is 0.45." in mrp.working()
+    mrp.click(mrp.centre("Pub"))
+    assert 'step 3. No arrow leads from "Facebook" to "Pub"' in mrp.words()
+    assert token(mrp) == "Facebook"
+    mrp.click(mrp.label("Facebook", "0.1"))
+    assert mrp.window.simulator.episode.text() == "Class 1, Facebook, Facebook, Class 1"
+    assert mrp.document is before
+
+
+def test_the_mean_closes_on_the_value_and_the_past_makes_no_difference(mrp):
+    mrp.push("Run 1000 more")
+    mrp.push("Run 1000 more")
+    mean, value = mrp.window.simulator.plot.chart().series
+    assert (mean.x[-1], value.y[0]) == (2000, pytest.approx(-5.012729))
+    assert mean.y[-1] == pytest.approx(-5.012729, abs=0.5)
+    assert mean.band[1][-1] - mean.band[0][-1] < (mean.band[1][20] - mean.band[0][20]) / 2
+    mrp.push("Markov property")
+    mrp.click(mrp.centre("Class 2"))
+    _state, targets, bars = mrp.window.simulator.markov.sequels
+    assert (targets, [bar.title for bar in bars]) == (
+        ["Class 3", "Sleep"],
+        ["Class 1", "Pub", "The model"],
+    )
+    for bar in bars:
+        assert bar.shares == pytest.approx([0.8, 0.2], abs=0.08)
+
+
+def test_endless_episodes_are_cut_at_the_limit(user):
+    user.open("example:forest")
+    user.tab(user.window.simulator)
+    user.fill("Step limit", "5\n")
+    user.press("Shift+Right", "Shift+Right")
+    assert "Episode 2: 5 steps, cut" in user.words()
+    assert "2 episodes were cut at 5 steps" in user.words()
+
+
+def test_an_episode_is_presented(mrp):
+    mrp.press("Right", "F5")
+    presenter = mrp.window.presenter
+    mrp.activate(presenter)
+    mrp.press("PgDown")
+    assert "Episode 1, step 1" in mrp.words(presenter)
+    assert "G = −2" in presenter.working.toPlainText()
