@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from string import ascii_uppercase
 
 import numpy as np
 
@@ -30,6 +29,7 @@ from mdpstudio.teaching.spans import (
 )
 
 _MOST_LISTED = 12
+_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -83,8 +83,9 @@ class Flow(Reading):
 
 
 def class_name(number: int) -> str:
-    lap, letter = divmod(number, len(ascii_uppercase))
-    return ascii_uppercase[letter] + (str(lap + 1) if lap else "")
+    """Roman, while that is short: letters would be taken for states."""
+    tens, units = divmod(number + 1, 10)
+    return "X" * tens + _UNITS[units] if tens < 3 else str(number + 1)
 
 
 def outlines(atlas: Atlas, analysis: Analysis) -> dict[StateId, Group]:

@@ -34,7 +34,7 @@ class Role(Enum):
 class Span(NamedTuple):
     text: str
     role: Role = Role.PLAIN
-    part: Part | None = None  # What it stands for in the drawing.
+    parts: tuple[Part, ...] = ()  # What it, and each term around it, stands for in the drawing.
     is_rounded: bool = False
 
 
@@ -63,7 +63,7 @@ def applied(symbol: str, *names: str, part: Part | None = None) -> Line:
 
 
 def standing_for(line: Line, part: Part | None) -> Line:
-    return [span if span.part else span._replace(part=part) for span in line]
+    return [span._replace(parts=(*span.parts, part)) for span in line] if part else line
 
 
 def joined(lines: Iterable[Line], between: str) -> Line:

@@ -126,7 +126,7 @@ def _gain(board: Board, state: int) -> list[Line]:
     if board.rivals(state) == board.rows(state):
         return [[*equation(head, result), remark(_("the reward per step in the long run"))]]
     options = joined(
-        [[board.digits(gains[r])._replace(part=Part(r))] for r in board.rows(state)], ", "
+        [[board.digits(gains[r])._replace(parts=(Part(r),))] for r in board.rows(state)], ", "
     )
     line = equation(head, [Span(f"{board.extreme} {{ "), *options, Span(" }")], result)
     return [[*line, remark(_("only the actions that keep this gain compete"))]]
@@ -140,7 +140,7 @@ def _improved(board: Board, state: int) -> Line:
 
 
 def _names(truth: Solution, rows: list[int]) -> Line:
-    names = [[Span(truth.model.actions[row], Role.BEST_NAME, Part(row))] for row in rows]
+    names = [[Span(truth.model.actions[row], Role.BEST_NAME, (Part(row),))] for row in rows]
     return joined(names, ", ")
 
 

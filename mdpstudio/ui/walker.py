@@ -39,6 +39,7 @@ class Walker(Playback):
         super().__init__(workspace)
         self.seed, self.limit = 0, DEFAULT_LIMIT
         self.text = ""  # The episode being typed. While there is one, the token walks it.
+        self.typed = Typed(None)
         self.kept: list[str] = []
         self.sample: Sample | None = None
         self.number: int | None = None  # Of the sampled episode that the token is on.
@@ -74,10 +75,6 @@ class Walker(Playback):
     def finished(self) -> int:
         """How many episodes count: those that the token has walked, or skipped, to their end."""
         return min(self._finished, len(self.sample.simulation.sampled)) if self.sample else 0
-
-    @property
-    def typed(self) -> Typed:
-        return read_episode(self.sample.atlas.model, self.text) if self.sample else Typed(None)
 
     @property
     def status(self) -> str:
@@ -216,6 +213,8 @@ class Walker(Playback):
             self._last = self.sample or self._last
         elif self._derived.busy or workspace.checked.errors:
             self._derived.drop()
+        model = self.sample.atlas.model if self.sample and self.text else None
+        self.typed = read_episode(model, self.text) if model else Typed(None)
         self.playing &= not (self.failure or workspace.checked.errors)
         self._reading = self._walk() or Reading(workspace.document, workspace.policy)
         self._begin_beat(travels and self.sample is not None)

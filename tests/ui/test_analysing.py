@@ -20,7 +20,7 @@ def test_classes_are_outlined_and_listed(user, tmp_path):
         'Not ergodic: "A" cannot reach "S". There are 3 classes, of which 2 are closed'
         in user.words()
     )
-    assert "B = { A, B }     closed, so recurrent; period 2" in user.working()
+    assert "II = { A, B }     closed, so recurrent; period 2" in user.working()
     assert user.values() == {"S": "0", "A": "0.5", "B": "0.5", "Rest": "1"}
     user.push("Absorption")
     user.press("X")

@@ -133,7 +133,7 @@ def _distribution(flow: Flow) -> list[Column]:
     def kind(state: int) -> str:
         number = int(structure.label[state])
         word = _("recurrent") if structure.closed[number] else _("transient")
-        return f"{class_name(number)}  {word}"
+        return f"{class_name(number)}, {word}"
 
     columns = [Column(_("Class"), kind, 96)]
     if flow.p is not None:

@@ -92,22 +92,23 @@ class Typesetter(QTextBrowser):
         for line in lines:
             for span in line:
                 start, place = place, place + len(span.text.encode("utf-16-le")) // 2
-                self._places += [(start, place, span.part)] if span.part else []
+                self._places += [(start, place, part) for part in span.parts]
             place += 1
         self._light()
 
     def _light(self) -> None:
         pointed, atlas, lit = self._workspace.pointed, self._atlas, []
-        for start, end, part in self._places if pointed and atlas else ():
-            assert atlas
-            if atlas.ref(part) in pointed:
-                selection = QTextEdit.ExtraSelection()
-                cursor = QTextCursor(self.document())
-                cursor.setPosition(start)
-                cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
-                selection.cursor = cursor
-                selection.format.setBackground(QColor(self._theme.accent_wash))
-                lit.append(selection)
+        places = self._places if pointed and atlas else []
+        for start, end in dict.fromkeys(
+            p[:2] for p in places if atlas and atlas.ref(p[2]) in pointed
+        ):
+            selection = QTextEdit.ExtraSelection()
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(start)
+            cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            selection.cursor = cursor
+            selection.format.setBackground(QColor(self._theme.accent_wash))
+            lit.append(selection)
         self.setExtraSelections(lit)
 
     def _paragraph(self, line: Line, size: int) -> str:
