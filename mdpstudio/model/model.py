@@ -71,6 +71,9 @@ class Model:
     def rows(self, state: int) -> range:
         return range(self.first_row[state], self.first_row[state + 1])
 
+    def arrows_from(self, state: int) -> range:
+        return range(*self.first_arrow[self.first_row[state : state + 2]])
+
     def arrows(self, row: int) -> slice:
         return slice(self.first_arrow[row], self.first_arrow[row + 1])
 

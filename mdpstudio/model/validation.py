@@ -49,7 +49,7 @@ class Checked:
                 faulty.add(key)
             if after.start is not None:
                 starts.add(key)
-            same = same and alike and report == previous
+            same = same and alike and _typed(before) == _typed(after)
             rewired |= previous is None or previous.successors != report.successors
         unreachable = self.unreachable
         if rewired or starts != self.starts:
@@ -126,6 +126,14 @@ def read_discount(text: str) -> Fraction:
 
 def _own(state: State) -> tuple[object, ...]:
     return state.name, state.reward, state.terminal, state.start
+
+
+def _typed(state: State | None) -> object:
+    """Its actions without their placement."""
+    return state and [
+        (a.name, a.reward, a.chances, [(x.target, x.probability, x.reward) for x in a.arrows])
+        for a in state.actions
+    ]
 
 
 def _unreachable(reports: dict[StateId, StateReport], starts: set[StateId]) -> frozenset[StateId]:

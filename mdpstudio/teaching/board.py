@@ -17,6 +17,7 @@ from mdpstudio.teaching.spans import (
     Role,
     Span,
     applied,
+    equation,
     factor,
     given,
     joined,
@@ -46,6 +47,10 @@ class Board:
     def q_of(self, row: int, index: str = "") -> Line:
         name = self.model.states[self.model.owner[row]]
         return applied(self.q + index, name, self.model.actions[row], part=Part(row))
+
+    def terminal_line(self, head: Line, state: int) -> Line:
+        line = equation(head, [self.digits(self.frame.values[state], Role.RESULT)])
+        return [*line, remark(_("a terminal state is worth its own reward"))]
 
     def rows(self, state: int) -> list[int]:
         """The actions that count. The best are never among those left out for want of room."""

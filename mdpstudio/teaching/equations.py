@@ -3,14 +3,13 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from mdpstudio.i18n import _
 from mdpstudio.model.numerals import chance_text, short_text
 from mdpstudio.solvers.frame import Frame
 from mdpstudio.solvers.solution import Solution
 from mdpstudio.teaching.atlas import Part
 from mdpstudio.teaching.board import Board, infinities
 from mdpstudio.teaching.readout import rows_in_play, short
-from mdpstudio.teaching.spans import Line, Role, equation, formula, remark
+from mdpstudio.teaching.spans import Line, Role, equation, formula
 
 _MOST_BRANCHES = 6
 
@@ -44,9 +43,7 @@ def bellman_equation(
     board, model = Board(truth, frame, state), truth.model
     plain = not model.actions[model.first_row[state]]
     if model.terminal[state]:
-        result = [board.digits(frame.values[state], Role.RESULT)]
-        line = equation(board.v_of(state, board.star), result)
-        lines = [[*line, remark(_("a terminal state is worth its own reward"))]]
+        lines = [board.terminal_line(board.v_of(state, board.star), state)]
     else:
         lines = [_symbols(board, plain, row is not None, two_steps)]
         lines.append(_numbers(board, state, None if plain else row, plain or two_steps))

@@ -13,7 +13,7 @@ from mdpstudio.model.numerals import number_text
 from mdpstudio.solvers.analysis import Analysis
 from mdpstudio.solvers.bellman import Numbers, as_floats
 from mdpstudio.teaching.atlas import Atlas, Part
-from mdpstudio.teaching.reading import Group, Mark, Reading, policy_marks
+from mdpstudio.teaching.reading import Group, Mark, Reading, marks_of
 from mdpstudio.teaching.readout import LONGEST_IN_STATE, tint_levels
 from mdpstudio.teaching.spans import (
     Digits,
@@ -59,10 +59,7 @@ class Flow(Reading):
         return 0 if self.p is None else int(self._tints[self.atlas.index[key]])
 
     def marks(self, key: StateId) -> list[Mark]:
-        rows = self.atlas.rows(key)
-        if not rows or not self.atlas.model.actions[rows[0]]:
-            return []
-        return policy_marks(self.analysis.followed.of_state(self.atlas.index[key]))
+        return marks_of(self.analysis.followed, self.atlas.index[key])
 
     def moving(self, key: StateId) -> list[tuple[int, float]]:
         """The probability that the last step carried along each arrow out of a state."""

@@ -9,6 +9,7 @@ _SIGNS = {
     "−": "-",
     "·": r"\cdot ",
     "≈": r"\approx ",
+    "×": r"\times ",
     "∞": r"\infty ",
     "…": r"\dots ",
     "∗": "*",
@@ -20,12 +21,6 @@ _SIGNS = {
     "Σ": r"\sum",
 }
 _MATHS = str.maketrans(_SIGNS | {"{": r"\{", "}": r"\}", "|": r"\mid "})
-_TEXT = str.maketrans(
-    {character: "\\" + character for character in "{}$&#%_"}
-    | {character: f"${command.strip()}$" for character, command in _SIGNS.items()}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 _WORDS = (Role.NAME, Role.BEST_NAME, Role.REMARK, Role.NOTE)
 
 
@@ -36,7 +31,10 @@ def latex(lines: Sequence[Line]) -> str:
 
 
 def escaped(text: str) -> str:
-    return text.translate(_TEXT)
+    from pylatexenc.latexencode import unicode_to_latex
+
+    # The library leaves the bar alone, which the default font sets as a dash.
+    return str(unicode_to_latex(text, unknown_char_warning=False)).replace("|", r"\textbar{}")
 
 
 def _row(line: Line) -> str:

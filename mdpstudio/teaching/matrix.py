@@ -1,5 +1,6 @@
 """A model as matrices: P and R, the equation v = R + γPv, and its solution by inversion."""
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -60,11 +61,16 @@ class Matrices:
         v, gamma = self._values(truth), short_text(truth.model.discount)
         p = Block(self._p, self._p_cell, is_square=True)
         blocks = [v, Block("="), Block(self._r, self._r_cell), Block(f"+ {gamma} ·"), p, v]
-        return Sheet(
-            self._names,
-            blocks,
-            [*self._terminal_note(truth), *endless_loops(truth.model, truth.loops)],
-        )
+        notes = [*self._terminal_note(truth), *endless_loops(truth.model, truth.loops)]
+        if math.inf in truth.values and -math.inf in truth.values:
+            notes.insert(
+                0,
+                _(
+                    "Where +∞ meets −∞ in a row, the reward per step decides; if they cancel, v "
+                    "is what is left over."
+                ),
+            )
+        return Sheet(self._names, blocks, notes)
 
     def inversion(self, truth: Solution) -> Sheet:
         model, v, r = truth.model, self._values(truth), Block(self._r, self._r_cell)
@@ -137,7 +143,9 @@ class Matrices:
         return number_text(x, PLACES) if self._exact else rounded(float(x), PLACES)
 
     def _terminal_note(self, truth: Solution) -> list[str]:
-        text = _("A terminal state's row of P is zero, so its reward is paid once.")
+        text = _(
+            "Here a terminal state does not loop to itself: its row is zero, so that it pays once."
+        )
         return [text] * bool(truth.model.terminal.any())
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from mdpstudio.i18n import _, ngettext
-from mdpstudio.model.names import UNIFORM
-from mdpstudio.model.numerals import bound_text, number_text, short_text
+from mdpstudio.model.names import OPTIMAL, UNIFORM
+from mdpstudio.model.numerals import bound_text, number_text, short_text, typeset
+from mdpstudio.model.policy import Policy
 from mdpstudio.solvers.bellman import as_floats
 from mdpstudio.solvers.run import Run
 from mdpstudio.solvers.solution import Solution
@@ -38,21 +39,33 @@ def headline(readout: Readout, run: Run | None = None) -> str:
     return text.format(k=frame.sweep, state=name, round=frame.round, turn=frame.turn, t=time)
 
 
-def setting(readout: Readout) -> str:
+def setting(reading: Reading) -> str:
     """What the numbers depend on, for views that show no controls."""
+    if isinstance(reading, Readout):
+        return _run_setting(reading)
+    if isinstance(reading, Flow):
+        return " · ".join(_following(reading.analysis.followed))
+    parts = [f"γ = {typeset(reading.document.discount)}"] * reading.document.has_rewards
+    return " · ".join(parts + (_following(reading.followed) if isinstance(reading, Walk) else []))
+
+
+def _following(policy: Policy) -> list[str]:
+    titles = {OPTIMAL: _("best policy"), UNIFORM: _("uniform random policy")}
+    title = titles.get(policy.name) or _('policy "{name}"').format(name=policy.name)
+    return [title] * policy.model.has_choices
+
+
+def _run_setting(readout: Readout) -> str:
     truth, frame = readout.solution, readout.frame
     parts = [f"γ = {short_text(readout.model.discount)}"]
     if truth.gain is not None:
         parts = [_("average reward: the states show the bias")]
     if frame.sweep and frame.method:
         parts.insert(0, frame.method.title[:1].lower() + frame.method.title[1:])
-    if not truth.optimal and truth.model.has_choices:
-        name = truth.followed.name
-        parts.append(
-            _("uniform random policy")
-            if name == UNIFORM
-            else _('policy "{name}"').format(name=name)
-        )
+    if readout.pays_at_end:
+        parts.append(_("with final payments"))
+    if not truth.optimal:
+        parts += _following(truth.followed)
     return " · ".join(parts)
 
 
@@ -83,8 +96,10 @@ def explanations(readout: Readout, run: Run) -> list[str]:
             _("Nothing pays a reward, so every value is 0. Double-click a state to give it one.")
         ]
     warning = [run.warning()] if run.warning() else []
+    if run.truth.horizon is not None:
+        return [*_starting_values(run), *run.truth.notices]
     if readout.frame.sweep is not None:
-        return [*warning, *_relative_values(run.truth), *run.model.notices]
+        return [*warning, *_starting_values(run), *_relative_values(run.truth), *run.model.notices]
     # Once the infinite values are on show, their loop is explanation enough.
     return [*_gain_and_bias(run.truth), *run.truth.notices, *([] if run.truth.loops else warning)]
 
@@ -102,6 +117,15 @@ def _solved(truth: Solution, run: Run | None) -> str:
         return ngettext("Solved in {k} sweep", "Solved in {k} sweeps", k).format(k=k)
     k = k // 2 if run.method.solves else -(-k // (run.options.evaluations + 1))
     return ngettext("Solved in {k} round", "Solved in {k} rounds", k).format(k=k)
+
+
+def _starting_values(run: Run) -> list[str]:
+    """They are set out of sight, under Options."""
+    if run.method.solves or not (run.options.start or any(run.options.starts.values())):
+        return []
+    if run.truth.horizon is not None:
+        return [_("When time runs out, a state pays the starting value that is set under Options.")]
+    return [_("The sweeps start from the values that are set under Options.")]
 
 
 def _one_gain(truth: Solution) -> bool:
@@ -129,4 +153,6 @@ def caption(reading: Reading) -> list[str]:
     """For a figure, whose numbers mean nothing without their discount and sweep."""
     if isinstance(reading, Readout):
         return [f"{headline(reading)} · {setting(reading)}", *reading.solution.notices[:3]]
-    return [reading.title] if isinstance(reading, Flow | Walk) else []
+    if isinstance(reading, Flow | Walk):
+        return [" · ".join(filter(None, [reading.title, setting(reading)]))]
+    return []

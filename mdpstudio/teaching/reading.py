@@ -10,6 +10,7 @@ from mdpstudio.model.distributions import read_distribution
 from mdpstudio.model.document import Document, State, StateId
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.numerals import chance_text
+from mdpstudio.model.policy import Policy
 
 TINTS = 12  # Steps on each side of zero.
 
@@ -96,6 +97,11 @@ class Reading:
 def typed_chances(state: State, policy: str) -> Sequence[Fraction] | None:
     """A named or uniform policy's row, straight from the drawing. None if it has an error."""
     return read_distribution(state.chances(policy)).probabilities if state.actions else ()
+
+
+def marks_of(policy: Policy, state: int) -> list[Mark]:
+    model = policy.model
+    return policy_marks(policy.of_state(state)) if model.actions[model.first_row[state]] else []
 
 
 def policy_marks(chances: Sequence[Fraction]) -> list[Mark]:

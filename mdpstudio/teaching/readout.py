@@ -27,6 +27,7 @@ class Readout(Reading):
     frame: Frame
     ranks: Ints | None = None
     shows_actions: bool = True
+    pays_at_end: bool = False  # A horizon ends on starting values that are not 0.
 
     @staticmethod
     def solved(atlas: Atlas, solution: Solution) -> "Readout":
@@ -115,7 +116,7 @@ class Readout(Reading):
         rows, frame = Bellman.of(self.model), self.frame
         best = frame.best_rows
         v = signed(self.model, as_floats(frame.values))
-        if frame.sweep is not None and frame.phase is Phase.SOLVE:
+        if frame.phase is Phase.SOLVE or (frame.method and frame.method.keeps_q):
             best = tied_best(rows, signed(self.model, as_floats(frame.q)), v)
         elif frame.sweep is not None and np.isfinite(v).all():
             undiscounted = rows if frame.gain is None else replace(rows, discount=Fraction(1))
@@ -139,11 +140,16 @@ class Readout(Reading):
         rows |= self.shows_q and self.frame.q != other.frame.q
         changed = (self.frame.values != other.frame.values) | (self.tints != other.tints)
         changed[self.model.owner[rows]] = True
+        if self.shows_q and 1 in (self.frame.sweep, other.frame.sweep):
+            return None  # A q that was unknown may turn out to be 0.
         return [self.atlas.keys[state] for state in np.flatnonzero(changed).tolist()]
 
     def _q_note(self, row: int) -> str:
-        method = self.frame.method
-        unknown = self.frame.sweep == 0 and not (method and method.keeps_q)
+        frame = self.frame
+        waiting = (
+            frame.sweep == 1 and frame.state is not None and self.model.owner[row] > frame.state
+        )
+        unknown = (frame.sweep == 0 or waiting) and not (frame.method and frame.method.keeps_q)
         if not self.shows_q or unknown or not self.model.actions[row]:
             return ""
         return f"q={short(self.frame.q[row])}"

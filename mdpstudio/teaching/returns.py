@@ -1,6 +1,7 @@
 """An episode written out: its states, and its return as r + γ · r + γ² · r + ..."""
 
 from fractions import Fraction
+from itertools import groupby
 
 from mdpstudio.i18n import _
 from mdpstudio.model.model import Model
@@ -19,6 +20,7 @@ from mdpstudio.teaching.spans import (
     formula,
     given,
     joined,
+    remark,
     standing_for,
 )
 
@@ -36,6 +38,17 @@ def return_of(model: Model, episode: Episode, exact: bool) -> Number:
     return 0.0 if abs(sum(terms)) <= NOISE * sum(map(abs, terms)) else sum(terms)
 
 
+def written_episode(
+    model: Model, episode: Episode, most: int, words: str, is_broken: bool, exact: bool
+) -> list[Line]:
+    """An impossible episode has no return, and one that has not ended has only a part of one."""
+    path = [*written_path(model, episode, most), *[remark(words)] * bool(words)]
+    if is_broken or not model.reward.any():
+        return [path]
+    unfinished = not model.terminal[episode.states(model)[-1]]
+    return [path, written_return(model, episode, exact, most) + [remark(_("so far"))] * unfinished]
+
+
 def written_return(model: Model, episode: Episode, exact: bool, most_terms: int) -> Line:
     gamma, terms = given(model.discount), _terms(model, episode, most_terms + 1)
     power = (
@@ -46,21 +59,31 @@ def written_return(model: Model, episode: Episode, exact: bool, most_terms: int)
     written = []
     for t, (reward, part) in enumerate(terms[:most_terms]):
         scale = [gamma] if t == 1 else [power, Span(str(t), Role.SUPERSCRIPT)]
-        term = [*scale, Span(" · "), factor(given(reward))] if t else [given(reward)]
-        written.append(standing_for(term, part))
+        scale = [*scale, Span(" · ")] * (model.discount != 1)
+        written.append(
+            standing_for([*scale, factor(given(reward))] if t else [given(reward)], part)
+        )
     total = joined(written + [[Span("…")]] * (len(terms) > most_terms), " + ")
     result = [Digits()(return_of(model, episode, exact), Role.RESULT)]
     return equation(formula("G"), *[total] * (len(terms) > 1), result)
 
 
 def written_path(model: Model, episode: Episode, most_steps: int) -> Line:
-    states, arrows = episode.states(model), episode.arrows[:most_steps]
+    """An arrow that is taken again and again is written once, with its count."""
     line = [Span(model.states[episode.start], Role.NAME)]
-    for arrow, state in zip(arrows, states[1:], strict=False):
-        step = [Span(" → "), Span(model.states[state], Role.NAME)]
-        line += standing_for(step, Part(int(model.row_of[arrow]), arrow))
-    if len(episode.arrows) > most_steps:
-        line += [Span(" → … → "), Span(model.states[states[-1]], Role.NAME)]
+    for number, (arrow, repeats) in enumerate(groupby(episode.arrows)):
+        if number == most_steps:
+            return [
+                *line,
+                Span(" → … → "),
+                Span(model.states[episode.states(model)[-1]], Role.NAME),
+            ]
+        row, times = int(model.row_of[arrow]), len(list(repeats))
+        action = [Span(" ("), Span(model.actions[row], Role.NAME), Span(")")] * bool(
+            model.actions[row]
+        )
+        step = [*action, Span(" → "), Span(model.states[model.target[arrow]], Role.NAME)]
+        line += standing_for(step + [Span(f" ×{times}")] * (times > 1), Part(row, arrow))
     return line
 
 

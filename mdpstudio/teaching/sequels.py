@@ -33,7 +33,7 @@ def sequels(simulation: Simulation, episodes: int, state: int | None) -> Sequels
     if state is None or model.terminal[state]:
         return None
     chances, expected = simulation.followed.chances(), Counter[int]()
-    for arrow in range(*model.first_arrow[model.first_row[state : state + 2]]):
+    for arrow in model.arrows_from(state):
         if p := model.probability[arrow] * chances[model.row_of[arrow]]:
             expected[int(model.target[arrow])] += p
     named = sorted(target for target, _p in expected.most_common(_MOST_TARGETS))

@@ -113,5 +113,5 @@ class Digits(NamedTuple):
             text = number_text(x, self.places)
             return Span(text.removeprefix("≈"), role, is_rounded=text[0] == "≈")
         text = rounded(x, self.places)
-        exact = math.isinf(x) or math.isclose(float(text.replace(MINUS, "-")), x, rel_tol=1e-12)
+        exact = math.isinf(x) or math.isclose(float(text.replace(MINUS, "-")), x, rel_tol=2e-14)
         return Span(text, role, is_rounded=not exact)

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import starmap
 from typing import NamedTuple
 
 from mdpstudio.errors import InputError
@@ -16,36 +14,34 @@ from mdpstudio.model.model import Model
 from mdpstudio.model.names import LONGEST_NAME, clean_text
 from mdpstudio.model.numerals import exact_text
 from mdpstudio.solvers.episodes import Episode
+from mdpstudio.teaching.abbreviations import Names, either
 from mdpstudio.teaching.atlas import Atlas
 
-_BETWEEN = re.compile(r"(?:[\s,;→]|-+>)*")
-_WORD = re.compile(r"(?:(?!-+>)[^\s,;→(])+")
-_ENDS = re.compile(r"(?=$|[\s,;→(]|-+>)")
-_MOST_NAMED = 4
-_MOST_SHORTENED = 40
+_BETWEEN = re.compile(r"[\s,;→]|-+>")
+_WORD_END = re.compile(r"$|[\s,;→(]|-+>")
 
 
 class Typed(NamedTuple):
     episode: Episode | None  # As far as it is possible.
     fault: str = ""
 
+    @property
+    def steps(self) -> int:
+        return len(self.episode.arrows) if self.episode else 0
+
 
 class _Word(NamedTuple):
     text: str
-    bracketed: bool = False
+    is_hint: bool = False  # It tells arrows apart: an action, a reward, or "action: reward".
 
 
 def read_episode(model: Model, text: str) -> Typed:
     """States, with an action in brackets where it is needed; or states and actions in turn."""
     words = list(_words(model, clean_text(text)))
     typed = _followed(model, words)
-    if typed.fault and model.has_actions and not any(word.bracketed for word in words):
+    if typed.fault and model.has_actions and not any(word.is_hint for word in words):
         in_turn = _followed(model, [_Word(w.text, i % 2 == 1) for i, w in enumerate(words)])
-        if len(words) % 2 == 0 and not in_turn.fault:
-            in_turn = in_turn._replace(
-                fault=_("It ends with an action. Add the state it leads to.")
-            )
-        if 2 * _steps(in_turn) > _steps(typed):
+        if 2 * in_turn.steps > typed.steps:
             return in_turn
     return typed
 
@@ -56,8 +52,7 @@ def extended_text(atlas: Atlas, text: str, clicked: Ref) -> str:
     episode = read_episode(model, text).episode
     parts = [model.states[episode.start]] if episode else []
     parts += [step_text(model, arrow) for arrow in (episode.arrows if episode else ())]
-    first, last = model.first_arrow[model.first_row[state : state + 2]].tolist()
-    arrows = [arrow for arrow in range(first, last) if atlas.arrow_ref(arrow) == clicked]
+    arrows = [arrow for arrow in model.arrows_from(state) if atlas.arrow_ref(arrow) == clicked]
     if episode is None or not arrows or episode.states(model)[-1] != state:
         parts.append(model.states[state])
     return ", ".join([*parts, *[step_text(model, arrow) for arrow in arrows]])
@@ -65,99 +60,68 @@ def extended_text(atlas: Atlas, text: str, clicked: Ref) -> str:
 
 def step_text(model: Model, arrow: int) -> str:
     """What to type for one more step: no more than is needed to tell it from the others."""
-    state, target = int(model.source[arrow]), int(model.target[arrow])
-    row, name = int(model.row_of[arrow]), model.states[target]
-    rivals = _arrows_between(model, state, target)
+    row, name = int(model.row_of[arrow]), model.states[model.target[arrow]]
+    rivals = _arrows_between(model, int(model.source[arrow]), int(model.target[arrow]))
     hints = [model.actions[row]] * any(model.row_of[each] != row for each in rivals)
     if any(model.row_of[a] == row and _reward(model, a) != _reward(model, arrow) for a in rivals):
-        hints.append(exact_text(_reward(model, arrow)))
+        hints = [*filter(None, [model.actions[row]]), exact_text(_reward(model, arrow))]
     return f"({': '.join(hints)}) {name}" if hints else name
 
 
 @lru_cache(maxsize=1)
-def short_names(names: tuple[str, ...]) -> Sequence[str]:
-    """For a narrow list. Each can be typed in an episode, and means its own state alone."""
-
-    def shortened(index: int, name: str) -> str:
-        words = re.findall(r"\d+|[^\W\d]+", name)
-        initials = "".join(word if word.isdigit() else word[0] for word in words)
-        for short in [initials] * (len(words) > 1) + [name[:3], name[:4]]:
-            with suppress(InputError):
-                if len(name) > 5 and short.isalnum() and _meant(short, names, "") == index:
-                    return short
-        return name
-
-    return names if len(names) > _MOST_SHORTENED else list(starmap(shortened, enumerate(names)))
-
-
-def _steps(typed: Typed) -> int:
-    return len(typed.episode.arrows) if typed.episode else 0
+def _names(model: Model) -> tuple[Names, Names]:
+    return Names(model.states), Names(list(dict.fromkeys(model.actions)))
 
 
 def _words(model: Model, text: str) -> Iterator[_Word]:
-    """The longest name wins, so names may hold spaces, commas and brackets."""
-    names = {name.casefold() for name in {*model.states, *model.actions}}
-    place = 0
-    while (place := _BETWEEN.match(text, place).end()) < len(text):  # type: ignore[union-attr]
-        ends = [m.start() for m in _ENDS.finditer(text[: place + LONGEST_NAME + 2], place + 1)]
-        end = next((end for end in ends[::-1] if text[place:end].casefold() in names), None)
-        if end is None and text[place] == "(":
-            closes = [m.start() for m in re.finditer(r"\)", text[place : place + 2 * LONGEST_NAME])]
-            named = [c for c in closes if text[place + 1 : place + c].casefold() in names]
-            end = place + (named or closes or [len(text) - place])[0]
-            yield _Word(text[place + 1 : end].strip(), bracketed=True)
-            end += 1
+    """The longest name wins, so names may hold spaces, commas, arrows and brackets."""
+    (states, actions), place = _names(model), 0
+    while place < len(text):
+        reach = place + 2 * LONGEST_NAME
+        ends = [found.start() for found in _WORD_END.finditer(text, place + 1, reach)]
+        end = next(
+            (i for i in ends[::-1] if text[place:i] in states or text[place:i] in actions), 0
+        )
+        if not end and (between := _BETWEEN.match(text, place)):
+            place = between.end()
+        elif not end and text[place] == "(":
+            closes = [i for i in range(place, min(reach, len(text))) if text[i] == ")"]
+            named = [i for i in closes if _split(text[place + 1 : i], actions)[0] in actions]
+            end = (named or closes or [len(text)])[0]
+            yield _Word(text[place + 1 : end].strip(), is_hint=True)
+            place = end + 1
         else:
-            end = end or _WORD.match(text, place).end()  # type: ignore[union-attr]
-            yield _Word(text[place:end])
-        place = end
+            start, place = place, end or ends[0]
+            yield _Word(text[start:place])
+
+
+def _split(hint: str, actions: Names) -> tuple[str, str]:
+    """The action and the reward, of which either may be empty."""
+    action, _colon, reward = map(str.strip, hint.rpartition(":"))
+    return (hint, "") if hint in actions or not is_number(reward) else (action, reward)
 
 
 def _followed(model: Model, words: Sequence[_Word]) -> Typed:
-    episode, here, hint = None, -1, ""
+    states, actions = _names(model)
+    visited: list[int] = []
+    arrows: list[int] = []
+    hint = fault = ""
     try:
         for word in words:
-            if word.bracketed:
+            is_action = word.text in actions and word.text not in states
+            if visited and not hint and (word.is_hint or is_action):
                 hint = word.text
                 continue
-            state = _meant(word.text, model.states, _('There is no state "{name}".'))
-            if episode is None:
-                episode = Episode(state)
-            else:
-                episode = Episode(
-                    episode.start, (*episode.arrows, _arrow(model, here, state, hint))
-                )
-            here, hint = state, ""
+            state = states.meant(word.text, _('There is no state "{name}".'))
+            if visited:
+                arrows.append(_arrow(model, visited[-1], state, hint))
+            visited, hint = [*visited[:1], state], ""
+        if hint:
+            raise InputError(_('"{name}" must be followed by a state.').format(name=hint))
     except InputError as error:
-        if episode is None:
-            return Typed(None, str(error))
-        text = _("It breaks at step {n}. {reason}")
-        return Typed(episode, text.format(n=len(episode.arrows) + 1, reason=error))
-    return Typed(episode)
-
-
-def _meant(word: str, names: Sequence[str], missing: str) -> int:
-    """The name itself; or in another case; or the only one that it abbreviates, as C1 or FB."""
-    if word in names:
-        return names.index(word)
-    folded = word.casefold()
-
-    def abbreviates(name: str) -> bool:
-        letters = iter(name.casefold())
-        digits = re.findall(r"\d+", folded)
-        same_number = not digits or digits == re.findall(r"\d+", name)
-        return (
-            name[:1].casefold() == folded[:1] and same_number and all(c in letters for c in folded)
-        )
-
-    found = [i for i, name in enumerate(names) if name.casefold() == folded]
-    found = found or [i for i, name in enumerate(names) if abbreviates(name)]
-    if len(found) > 1:
-        text = _('"{name}" could be {names}.')
-        raise InputError(text.format(name=word, names=_either([names[i] for i in found])))
-    if not found:
-        raise InputError(missing.format(name=word))
-    return found[0]
+        text = _("It breaks at step {n}. {reason}") if visited else "{reason}"
+        fault = text.format(n=len(arrows) + 1, reason=error)
+    return Typed(Episode(visited[0], tuple(arrows)) if visited else None, fault)
 
 
 def _arrow(model: Model, state: int, target: int, hint: str) -> int:
@@ -167,35 +131,29 @@ def _arrow(model: Model, state: int, target: int, hint: str) -> int:
     arrows, rows = _arrows_between(model, state, target), model.rows(state)
     if not arrows:
         raise InputError(_('No arrow leads from "{state}" to "{target}".').format(**names))
-    actions = model.actions[rows.start : rows.stop]
-    action, _colon, reward = hint.rpartition(":")
-    if hint in actions or not is_number(reward.strip()):
-        action, reward = hint, ""
+    actions = Names(model.actions[rows.start : rows.stop])
+    action, reward = _split(hint, actions)
     if action:
-        row = rows[_meant(action.strip(), actions, _('There is no action "{name}" there.'))]
+        row = rows[actions.meant(action, _('There is no action "{name}" there.'))]
         arrows = [arrow for arrow in arrows if model.row_of[arrow] == row]
     if reward:
-        arrows = [arrow for arrow in arrows if _reward(model, arrow) == evaluate(reward.strip())]
+        arrows = [arrow for arrow in arrows if _reward(model, arrow) == evaluate(reward)]
     if not arrows:
         text = _('({hint}) does not lead from "{state}" to "{target}".')
         raise InputError(text.format(hint=hint, **names))
     ways = list(dict.fromkeys(step_text(model, arrow) for arrow in arrows))
     if len(ways) > 1:
         text = _('Several arrows lead from "{state}" to "{target}". Write {ways}.')
-        raise InputError(text.format(ways=_either(ways), **names))
+        raise InputError(text.format(ways=either(ways), **names))
     return arrows[0]
 
 
 def _arrows_between(model: Model, state: int, target: int) -> list[int]:
-    first, last = model.first_arrow[model.first_row[state : state + 2]].tolist()
-    return [arrow for arrow in range(first, last) if model.target[arrow] == target]
+    return [arrow for arrow in model.arrows_from(state) if model.target[arrow] == target]
 
 
 def _reward(model: Model, arrow: int) -> Fraction:
+    """As it is drawn on the arrow and its action: without the state's own."""
     row = int(model.row_of[arrow])
-    return model.exact_row(row).rewards[arrow - int(model.first_arrow[row])]
-
-
-def _either(names: list[str]) -> str:
-    quoted = [f'"{name}"' for name in names[:_MOST_NAMED]] + ["…"] * (len(names) > _MOST_NAMED)
-    return _("{others} or {last}").format(others=", ".join(quoted[:-1]), last=quoted[-1])
+    exact = model.exact_row(row)
+    return exact.rewards[arrow - int(model.first_arrow[row])] - exact.of_state

@@ -6,7 +6,7 @@ from mdpstudio.model.document import Ref, StateId
 from mdpstudio.model.policy import Policy
 from mdpstudio.solvers.episodes import Episode
 from mdpstudio.teaching.atlas import Atlas
-from mdpstudio.teaching.reading import Mark, Reading, policy_marks
+from mdpstudio.teaching.reading import Mark, Reading, marks_of
 
 _TRAIL = 200  # Steps.
 
@@ -31,10 +31,7 @@ class Walk(Reading):
         return [self.atlas.arrow_ref(arrow) for arrow in recent][::-1]
 
     def marks(self, key: StateId) -> list[Mark]:
-        rows = self.atlas.rows(key)
-        if not rows or not self.atlas.model.actions[rows[0]]:
-            return []
-        return policy_marks(self.followed.of_state(self.atlas.index[key]))
+        return marks_of(self.followed, self.atlas.index[key])
 
     def differences(self, other: Reading) -> list[StateId] | None:
         return [] if isinstance(other, Walk) and other.followed is self.followed else None

@@ -55,7 +55,7 @@ def working(truth: Solution, frame: Frame, state: int, damped: bool = False) -> 
     head = board.v_of(state, "" if frame.turn else index)
     result, rows = [board.digits(v, Role.RESULT)], board.rows(state)
     if model.terminal[state]:
-        return [[*equation(head, result), remark(_("a terminal state is worth its own reward"))]]
+        return [board.terminal_line(head, state)]
 
     def later(target: int) -> Line:
         if keeps_q and frame.previous_q is not None and not model.terminal[target]:

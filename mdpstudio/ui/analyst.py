@@ -32,7 +32,7 @@ class Analyst(Playback):
         self._analysed: Derived[Flow] = Derived(workspace)
         self._stepped: Derived[tuple[Numbers, Numbers]] = Derived(workspace)
         for derived in (self._analysed, self._stepped):
-            derived.arrived.connect(self._refresh)
+            derived.arrived.connect(self.recompute)
 
     @property
     def coming(self) -> Reading:
@@ -80,23 +80,16 @@ class Analyst(Playback):
     def go_to(self, steps: int) -> None:
         if self._begin(play=False):
             self.steps = steps
-            self._refresh()
+            self.recompute()
 
     def solve(self) -> None:
         if self._begin(play=False):
             self.steps, self.from_start = None, True
-            self._refresh()
+            self.recompute()
 
     def reset(self) -> None:
         self.steps, self.from_start, self.playing = None, False, False
-        self._refresh()
-
-    def use(self, in_use: bool) -> None:
-        super().use(in_use)
-        self._refresh()
-
-    def recompute(self) -> None:
-        self._refresh()
+        self.recompute()
 
     def _next_beat(self) -> None:
         self._move(1)
@@ -105,9 +98,9 @@ class Analyst(Playback):
         first = self.steps is None and steps == 1
         self._travels = steps == 1 and not first and not self.speed.strides
         self.steps = 0 if first else max((self.steps or 0) + steps, 0)
-        self._refresh()
+        self.recompute()
 
-    def _refresh(self) -> None:
+    def recompute(self) -> None:
         workspace, whole, old = self.workspace, None, self.flow
         if self.in_use and not workspace.checked.errors:
             work = partial(

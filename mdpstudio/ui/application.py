@@ -113,5 +113,11 @@ def _on_startup_message(kind: QtMsgType, _context: QMessageLogContext, text: str
 
 
 def _warm_up() -> None:
-    for module in ("pyqtgraph", "scipy.sparse.linalg", "scipy.sparse.csgraph", "scipy.special"):
+    for module in (
+        "pyqtgraph",
+        "scipy.sparse.linalg",
+        "scipy.sparse.csgraph",
+        "scipy.special",
+        "scipy.spatial",
+    ):
         import_module(module)

@@ -1,7 +1,14 @@
 """The editor's view: it turns pointer events into gestures, and their steps into edits."""
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QMouseEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from mdpstudio.diagram.geometry import Box
@@ -49,6 +56,7 @@ class Canvas(Stage):
         super().__init__(workspace, source, theme)
         self._tool = Tool.SELECT
         self.editor: InlineEditor | None = None
+        self._suspended: list[QAction] = []
         self._step = Step()
         self._hover: Hit | None = None
         self.setMouseTracking(True)
@@ -62,6 +70,10 @@ class Canvas(Stage):
     def hint(self) -> str:
         usual = _TOOL_HINTS.get(self.tool) or _HINTS[self._hover and self._hover.part]
         return _TYPING_HINT if self.editor else usual
+
+    @property
+    def is_in_hand(self) -> bool:
+        return self.underMouse() and self.tool.picks
 
     @property
     def tool(self) -> Tool:
@@ -169,6 +181,18 @@ class Canvas(Stage):
             if ref not in self.workspace.selection:
                 self.workspace.select([ref] if ref else [])
         self.menu_wanted.emit(event.pos())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.addActions(self._suspended)
+        self._suspended = []
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """Under an open menu it still counts as focused, and its shortcuts would take the keys."""
+        super().focusOutEvent(event)
+        for action in self.actions() if event.reason() == Qt.FocusReason.PopupFocusReason else ():
+            self.removeAction(action)
+            self._suspended.append(action)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._set_hover(None, False)

@@ -39,7 +39,7 @@ class _Beside(Source):
     def coming(self) -> Reading:
         if not self.induced:
             return self._player.reading(1, True) if self._player.rival else self._blank
-        readout = self._player.readout
+        readout = self._player.readout if self._player.in_use else None
         if readout is not self._values[0]:
             self._values = readout, self._own_values(readout)
         return self._values[1]
@@ -89,6 +89,7 @@ class Panes(QWidget):
         self._own, self._source = Workspace(self), _Beside(player)
         self._induced: Derived[Checked] = Derived(self._workspace)
         self._shown: Checked | None = None
+        self._outlook: object = None  # That of the induced process on show.
         self.view = _View(self._own, self._source, canvas.theme)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.titles = ShortLabel("heading"), ShortLabel("heading")
@@ -139,7 +140,9 @@ class Panes(QWidget):
     def _follow(self) -> None:
         workspace, player, source = self._workspace, self._player, self._source
         source.induced &= player.rival is None
-        is_open = source.induced or player.rival is not None
+        self._outlook = self._outlook if source.induced else None
+        # Beside another tab's numbers, a second run would pass for their like.
+        is_open = source.induced or (player.rival is not None and player.in_use)
         if not is_open and self.view.isHidden():
             return
         checked = workspace.checked if player.rival else None
@@ -147,6 +150,10 @@ class Panes(QWidget):
             own, policy, average = workspace.checked, workspace.policy, workspace.average
             key = own, policy, average
             checked = self._induced.want(key, lambda: check(induced(own, policy, average)))
+            if checked:
+                self._outlook = workspace.outlook
+            elif self._induced.busy and self._outlook == workspace.outlook:
+                checked = self._shown  # Something has only been moved.
         else:
             self._induced.drop()
         if checked is not self._shown:
@@ -170,10 +177,15 @@ class Panes(QWidget):
             if player.setting.method is BACKWARD and self._workspace.policy == OPTIMAL:
                 title, own = BACKWARD.title, _("Under the best policy with no horizon")
             return [title, own]
-        by_policy = isinstance(player.rival, str)
-        names = [policy_title(s.policy) if by_policy else s.method.title for s in player.settings]
+        if isinstance(player.rival, str) and not player.mid_run:
+            return [policy_title(each.policy, each.average) for each in player.settings]
+        names = [
+            policy_title(each.policy)
+            if isinstance(player.rival, str) and each.policy != OPTIMAL
+            else each.method.title
+            for each in player.settings
+        ]
         moments = [narration.headline(track.readout, track.run) for track in player.tracks]
-        moments *= not (by_policy and player.comparison and not player.mid_run)
         return [" · ".join([name, *moments[i : i + 1]]) for i, name in enumerate(names)]
 
     def _arrange(self, is_open: bool) -> None:
@@ -190,6 +202,6 @@ def induced(checked: Checked, name: str, average: bool) -> Document:
     atlas, document = Atlas.of(checked), checked.document
     policy = atlas.policy(name, average)
     title = _("{model} under: {policy}").format(
-        model=document.title or _("The model"), policy=policy_title(name)
+        model=document.title or _("The model"), policy=policy_title(name, average)
     )
     return induced_document(document, lambda key: policy.of_state(atlas.index[key]), title)

@@ -83,7 +83,8 @@ def paint_badge(pen: Pen, node: Node, text: str, colour: str) -> None:
 
 
 def group_colour(theme: Theme, group: Group) -> str:
-    return theme.series[group.number % len(theme.series)] if group.closed else theme.unset
+    """The first two of the series are left till last: policies and the token have them."""
+    return theme.series[(group.number + 2) % len(theme.series)] if group.closed else theme.unset
 
 
 def fill_of(pen: Pen, node: Node, reading: Reading) -> str:

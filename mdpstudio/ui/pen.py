@@ -41,6 +41,13 @@ class Pen:
             self.style(colour)
             self.painter.drawConvexPolygon(tip)
 
+    def blob(self, corners: list[complex], colour: str, grown: float) -> None:
+        pen = QPen(_pen(colour, 2 * grown, False))
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        self.style(colour)
+        self.painter.setPen(pen)
+        self.painter.drawPolygon(QPolygonF([qt_point(corner) for corner in corners]))
+
     def band(self, curve: Curve, colour: str, width: float) -> None:
         pen = QPen(_pen(colour, width, False))
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)

@@ -60,6 +60,7 @@ class Playback(Source):
     refused = Signal()  # Asked to play a model that has errors.
 
     chief_lines = 100  # How many of its first lines should all be in view.
+    listed_lines = 0  # How many of them the user has asked to keep there.
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -128,7 +129,7 @@ class Playback(Source):
 
     def use(self, in_use: bool) -> None:
         self.in_use, self.playing, self._progress = in_use, False, 1
-        self.changed.emit()
+        self.recompute()
 
     def toggle(self) -> None:
         if self.playing:

@@ -150,7 +150,7 @@ class Player(Playback):
         self.setting = setting
         if setting.method.improves and isinstance(self.rival, str):
             self.rival = None  # Both would end at the best policy.
-        self.workspace.choose_policy(setting.policy, setting.average)
+        self.workspace.choose_policy(setting.policy, setting.method.criterion)
 
     def set_rival(self, rival: Method | str | None) -> None:
         self.rival = rival
@@ -163,6 +163,11 @@ class Player(Playback):
     def show_q(self, wanted: bool) -> None:
         self._wants_q = wanted
         self.recompute()
+
+    def use(self, in_use: bool) -> None:
+        """Its run is kept, to come back to."""
+        self.in_use, self.playing, self._progress = in_use, False, 1
+        self.changed.emit()
 
     def start_afresh(self) -> None:
         options = self.setting.options._replace(start=Fraction(0))
@@ -229,6 +234,10 @@ class Player(Playback):
             readout = replace(
                 Readout.solved(atlas, run.truth), policy=idle.policy, shows_q=idle.shows_q
             )
+            pays = run.truth.horizon is not None and bool(
+                run.options.start or any(run.options.starts.values())
+            )
+            readout = replace(readout, pays_at_end=pays)
             self.tracks.append(Track(run, readout, readout))
         if isinstance(self.rival, str):
             self.comparison = compare(runs[0].truth, runs[1].truth)

@@ -36,7 +36,11 @@ def new_greedy_policy(window: "Window") -> None:
 
     def work() -> tuple[Atlas, Policy]:
         atlas = Atlas.of(checked)
-        readout = shown or Readout.solved(atlas, atlas.solution(name, average=average))
+        readout = (
+            shown
+            if shown and shown.has_values
+            else Readout.solved(atlas, atlas.solution(name, average=average))
+        )
         return atlas, readout.greedy_policy()
 
     window.errand(work, lambda found: add(workspace, _("Greedy"), *found))

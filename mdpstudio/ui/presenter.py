@@ -9,9 +9,7 @@ from PySide6.QtWidgets import QWidget
 from mdpstudio.diagram.hits import nearest_node
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
-from mdpstudio.model.numerals import typeset
 from mdpstudio.teaching import narration
-from mdpstudio.teaching.readout import Readout
 from mdpstudio.ui import overlay
 from mdpstudio.ui.panels.typesetting import Typesetter
 from mdpstudio.ui.pen import Pen
@@ -113,11 +111,9 @@ class Presenter(QWidget):
         workspace, current = self._workspace, self._director.current
         status, coming = current.status, current.coming
         self.working.show_playback(current, hints=False)
-        parts = [f"γ = {typeset(workspace.document.discount)}"]
-        if isinstance(coming, Readout):
-            parts = [narration.setting(coming)]
-        elif not (current.obstacle or current.busy or narration.caption(coming)):
+        parts = [narration.setting(coming)]
+        if not (current.obstacle or current.busy or narration.caption(coming)):
             status = workspace.document.title
             parts.insert(0, _("Space plays · → steps · Esc leaves"))
         self.status.setText(status)
-        self.setting.setText(" · ".join(parts))
+        self.setting.setText(" · ".join(filter(None, parts)))

@@ -15,6 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.enclosing import AROUND
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.problems import Problem
@@ -75,9 +76,9 @@ class Stage(QWidget):
         self._previewing = document is not self.workspace.document
         # A new drawing is about to be fitted, so the present view means nothing to it.
         self.diagram.view = self.view if self.diagram.nodes else None
-        areas = self.diagram.show(document, self.marked_problems(), self._previewing)
-        if areas and self._reading.groups:
-            areas = [area.grown(outlines.AROUND + 4) for area in areas]
+        areas = self._with_outlines(
+            self.diagram.show(document, self.marked_problems(), self._previewing)
+        )
         self._values.invalidate(areas)
         if self.diagram.rerouted or not self.sketched:  # A sketch has no labels to retype.
             self._arrows.invalidate(areas)
@@ -103,7 +104,21 @@ class Stage(QWidget):
 
     def keep_in_view(self) -> None:
         """Before a panel takes some of the room: a drawing that was all in view stays so."""
-        self._keeps_fit |= len(self.diagram.nodes_in(self.view)) == len(self.diagram.nodes)
+        self._keeps_fit |= self._shows_every_state
+
+    @property
+    def _shows_every_state(self) -> bool:
+        return len(self.diagram.nodes_in(self.view)) == len(self.diagram.nodes)
+
+    @property
+    def _has_outgrown_view(self) -> bool:
+        bounds = self.diagram.bounds() if self._shows_every_state and not self.is_in_hand else None
+        return bounds is not None and not self.view.contains(bounds)
+
+    @property
+    def is_in_hand(self) -> bool:
+        """Whether someone is working on it with the pointer, so that it must hold still."""
+        return False
 
     def zoom(self, factor: float, at: QPointF | None = None) -> None:
         if self._slow:  # Stretch the old picture until the wheel rests.
@@ -177,6 +192,12 @@ class Stage(QWidget):
         self._invalidate(None)
         self.fit()
 
+    def _with_outlines(self, areas: list[Box] | None) -> list[Box] | None:
+        """A class's outline reaches beyond its figures, and a hull may change anywhere."""
+        if not (areas and self._reading.groups):
+            return areas
+        return None if self.diagram.is_small else [area.grown(AROUND + 4) for area in areas]
+
     def _invalidate(self, areas: list[Box] | None) -> None:
         self._arrows.invalidate(areas)
         self._values.invalidate(areas)
@@ -188,7 +209,7 @@ class Stage(QWidget):
         if new.note_width != diagram.note_width:
             diagram.make_room(new.note_width)
             self._invalidate(None)
-            if self._keeps_fit:
+            if self._keeps_fit or (new.note_width > old.note_width and self._has_outgrown_view):
                 self.fit()
         elif new.groups is not old.groups:
             self._invalidate(None)
@@ -233,8 +254,7 @@ class Stage(QWidget):
         if self._previewing or (self.sketched and not diagram.unsettled):
             return
         if diagram.unsettled:
-            room = outlines.AROUND + 4 if self._reading.groups else 0
-            self._invalidate([area.grown(room) for area in diagram.settle()])
+            self._invalidate(self._with_outlines(diagram.settle()))
         elif keys := diagram.unbuilt(view.grown(view.width / 2)):
             diagram.figure(keys[0])
         else:

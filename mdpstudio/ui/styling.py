@@ -54,7 +54,12 @@ QComboBox[look="small"] {{ padding: 2px 7px; font-size: 12px; }}
 QComboBox QAbstractItemView {{ background: {t.paper}; border: 1px solid {t.rule}; outline: none;
     selection-background-color: {t.accent_wash}; selection-color: {t.ink}; }}
 QComboBox::drop-down {{ border: none; width: 22px; }}
-QComboBox::down-arrow {{ image: url("{chevron}"); width: 10px; height: 6px; }}
+QComboBox::down-arrow {{ image: url("{icons}/chevron.svg"); width: 10px; height: 6px; }}
+QCheckBox::indicator {{ width: 12px; height: 12px; background: {t.paper};
+    border: 1px solid {t.unset}; border-radius: 3px; }}
+QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent};
+    image: url("{icons}/tick.svg"); }}
+QCheckBox::indicator:disabled {{ border-color: {t.rule}; }}
 QTabWidget::pane {{ border: none; }}
 QTabWidget::tab-bar {{ left: 6px; }}
 QTabBar::tab {{ color: {t.quiet}; padding: 9px 0 5px; margin: 0 10px; font-weight: 500;
@@ -81,8 +86,7 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 
 
 def apply_theme(application: QApplication, theme: Theme) -> None:
-    chevron = (RESOURCES / "icons" / "chevron.svg").as_posix()
-    sheet = _SHEET.format(t=theme, chevron=chevron)
+    sheet = _SHEET.format(t=theme, icons=(RESOURCES / "icons").as_posix())
     if application.styleSheet() == sheet:
         return
     role = QPalette.ColorRole

@@ -1,9 +1,11 @@
 """Plays episodes: sampled ones in turn, or the one that the user has typed or clicked."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Signal
 
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import Ref
@@ -12,7 +14,7 @@ from mdpstudio.solvers.episodes import DEFAULT_LIMIT, MOST_EPISODES, Episode, st
 from mdpstudio.solvers.simulation import Simulation, rediscounted, simulate_policy
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.reading import Reading
-from mdpstudio.teaching.returns import likelihood, written_path, written_return
+from mdpstudio.teaching.returns import likelihood, written_episode
 from mdpstudio.teaching.spans import Line, Role, Span, remark
 from mdpstudio.teaching.typed_episode import Typed, extended_text, read_episode
 from mdpstudio.teaching.walk import Walk
@@ -22,8 +24,8 @@ from mdpstudio.ui.workspace import Workspace
 
 BATCH = 1000  # The episodes that "Run" adds.
 _FIRST_SAMPLE = 64
-_LISTED = 6
-_MOST_TERMS, _MOST_TERMS_LISTED = 20, 6
+_LISTED, _MOST_KEPT_IN_VIEW = 6, 5
+_MOST_TERMS, _MOST_TERMS_LISTED = 20, 8
 
 
 class Sample(NamedTuple):
@@ -32,24 +34,33 @@ class Sample(NamedTuple):
     origin: object  # All that the episodes depend on, apart from the policy.
 
 
+class Place(NamedTuple):
+    """Where the token is. Episodes depend on the seed alone, so it outlasts any one sample."""
+
+    number: int | None = None  # Of the sampled episode.
+    taken: int | None = None  # The steps that it has made; None for all.
+    finished: int = 0  # The episodes that have been walked, or skipped, to their end.
+    size: int = _FIRST_SAMPLE  # How many are sampled.
+
+
 class Walker(Playback):
+    left_own = Signal()  # It has turned from the user's episode to a sampled one.
+
     chief_lines = 4
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.seed, self.limit = 0, DEFAULT_LIMIT
+        self.seed, self.limit, self.place = 0, DEFAULT_LIMIT, Place()
         self.text = ""  # The episode being typed. While there is one, the token walks it.
-        self.typed = Typed(None)
+        self.typed, self.failure = Typed(None), ""
         self.kept: list[str] = []
         self.sample: Sample | None = None
-        self.number: int | None = None  # Of the sampled episode that the token is on.
-        self._taken: int | None = None  # The steps that it has made; None for all.
-        self._finished = 0
-        self._size = _FIRST_SAMPLE
-        self._last: Sample | None = None
+        self._last: tuple[Sample, Place] | None = None
+        self._waiting: list[Callable[[], None]] = []  # Moves that need the sample.
+        self._travels = False
         self._reading = Reading(workspace.document)
         self._derived: Derived[Sample] = Derived(workspace)
-        self._derived.arrived.connect(self._refresh)
+        self._derived.arrived.connect(self.recompute)
 
     @property
     def coming(self) -> Reading:
@@ -57,212 +68,225 @@ class Walker(Playback):
 
     @property
     def atlas(self) -> Atlas | None:
-        return self.sample and self.sample.atlas
+        return self.sample.atlas if self.sample else None
 
     @property
     def has_begun(self) -> bool:
-        return self.number is not None or bool(self.text or self.kept)
+        return self.place.number is not None or bool(self.text or self.kept or self._waiting)
 
     @property
     def busy(self) -> bool:
         return self._derived.busy
 
     @property
-    def failure(self) -> str:
-        return self._derived.failure
-
-    @property
     def finished(self) -> int:
-        """How many episodes count: those that the token has walked, or skipped, to their end."""
-        return min(self._finished, len(self.sample.simulation.sampled)) if self.sample else 0
+        return self.place.finished if self.sample else 0
 
     @property
     def status(self) -> str:
         if isinstance(self._reading, Walk):
             return self._reading.title
-        waiting = _("Sampling… (Reset cancels)") if self.busy else ""
-        return self.obstacle or waiting or _("Ready")
+        return self.obstacle or (_("Sampling… (Reset cancels)") if self.busy else _("Ready"))
 
     def lines(self, hints: bool) -> list[Line]:
-        if self.sample is None or not self.has_begun:
+        if self.sample is None:
             hint = _("Press Play or Step, or type an episode, and its return is written out here.")
             return [[Span(hint, Role.REMARK)]] * hints
         model, sampled = self.sample.atlas.model, self.sample.simulation.sampled
-        listed = [read_episode(model, text) for text in self.kept[::-1]]
-        lines = []
+        write = partial(written_episode, model, exact=self.workspace.exact)
+        lines, number = [], self.place.number
         if isinstance(walk := self._reading, Walk):
-            lines += self._written(walk.episode, _MOST_TERMS, self._remark(walk))
-        for episode, fault in listed if hints else ():
-            lines += self._written(episode, _MOST_TERMS, fault) if episode else []
-        last = self.finished if self.text or self.number is None else self.number
-        for number in range(last - 1, max(last - _LISTED, 0) - 1, -1) if hints else ():
-            title = _("episode {n}, cut") if sampled.cut[number] else _("episode {n}")
-            lines += self._written(sampled[number], _MOST_TERMS_LISTED, title.format(n=number + 1))
+            lines += write(walk.episode, _MOST_TERMS, self._remark(walk), walk.is_broken)
+        for text in [text for text in self.kept[::-1] if hints and text != self.text]:
+            episode, fault = read_episode(model, text)
+            whole = episode and not fault and write(episode, _MOST_TERMS, "", False)
+            lines += whole or [[Span(text, Role.NAME), remark(fault)]]
+        last = self.finished if self.text or number is None else number
+        for each in range(last - 1, max(last - _LISTED, 0) - 1, -1) if hints else ():
+            lines += write(sampled[each], _MOST_TERMS_LISTED, self._name(each), False)
         return lines
 
     def play(self) -> None:
-        if self._begin(play=True):
-            if self.text and self._at_end:
-                self._taken = 0
-            self._next_beat()
+        self._go(self._replay, play=True)
 
     def step(self, steps: int = 1) -> None:
-        if (steps > 0 or self.has_begun) and self._begin(play=False):
-            self._move(steps)
+        if steps > 0 or self.has_begun:
+            self._go(partial(self._move, steps))
 
     def sweep(self, sweeps: int = 1) -> None:
-        if (sweeps > 0 or self.has_begun) and self._begin(play=False):
-            self._stride(sweeps)
+        if sweeps > 0 or self.has_begun:
+            self._go(partial(self._stride, sweeps))
 
     def solve(self) -> None:
-        if self._begin(play=False):
-            self.view(min(self._finished + BATCH, MOST_EPISODES) - 1)
+        self._go(lambda: self._turn_to(self.place.finished + BATCH - 1))
 
     def view(self, number: int) -> None:
-        self.text, self.number, self._taken = "", number, None
-        self._refresh()
-
-    def reset(self) -> None:
-        self.text, self.kept, self.number, self._taken = "", [], None, None
-        self._finished, self._size, self.playing = 0, _FIRST_SAMPLE, False
-        self._refresh()
-
-    def configure(self, seed: int, limit: int) -> None:
-        self.seed, self.limit = seed, limit
-        self._refresh()
-
-    def type(self, text: str) -> None:
-        self.text, self._taken, self.playing = text.strip(), None, False
-        self._refresh()
-
-    def keep(self) -> None:
-        """List the typed episode, and make way for another."""
-        if self.typed.episode and not self.typed.fault:
-            self.kept.append(self.text)
-            self.type("")
+        self._go(partial(self._turn_to, number))
 
     def pick(self, ref: Ref) -> None:
         """Add a state or an arrow that has been clicked to the typed episode."""
-        if self._begin(play=False) and self.sample:
-            self.type(extended_text(self.sample.atlas, self.text, ref))
 
-    def use(self, in_use: bool) -> None:
-        super().use(in_use)
-        self._refresh()
+        def extend() -> None:
+            if self.sample and self.workspace.document.holds(ref):
+                self._retype(extended_text(self.sample.atlas, self.text, ref))
+
+        self._go(extend)
+
+    def reset(self) -> None:
+        self.text, self.kept, self.place, self._waiting = "", [], Place(), []
+        self.playing, self.failure = False, ""
+        self.recompute()
+
+    def configure(self, seed: int, limit: int) -> None:
+        self.seed, self.limit, self.failure = seed, limit, ""
+        self.recompute()
+
+    def type(self, text: str) -> None:
+        self.playing = False
+        self._retype(text)
+        self.recompute()
+
+    def keep(self) -> None:
+        """Keep the typed episode in the working, when another is typed."""
+        if self.text and not self.typed.fault and self.text not in self.kept:
+            self.kept.append(self.text)
+            self.recompute()
 
     def recompute(self) -> None:
-        self._refresh()
+        self._fetch()
+        while self.sample and self._waiting:
+            self._waiting.pop(0)()
+            self._fetch()
+        if not self.busy:
+            self._waiting.clear()
+        self.playing &= self.busy or bool(self.sample and not (self.text and self._at_end))
+        self.listed_lines = 2 * min(len(self.kept), _MOST_KEPT_IN_VIEW)
+        self._reading = self._walk() or Reading(self.workspace.document, self.workspace.policy)
+        self._begin_beat(self._travels and self.sample is not None)
+        self._travels = False
+        self.changed.emit()
+
+    def _go(self, move: Callable[[], None], play: bool = False) -> None:
+        if self._begin(play):
+            self.failure = ""
+            self._waiting.append(move)
+            self.recompute()
+
+    def _next_beat(self) -> None:
+        self._waiting.append(self._beat)
+        self.recompute()
+
+    def _fetch(self) -> None:
+        workspace, self.sample, self.typed = self.workspace, None, Typed(None)
+        if not (self.in_use and self.has_begun) or workspace.checked.errors:
+            self._derived.drop()
+            return
+        origin = workspace.checked.dynamics, self.place.size, self.seed, self.limit
+        last = self._last[0] if self._last else None
+        work = partial(
+            _sampled, workspace.checked, workspace.policy, workspace.average, origin, last
+        )
+        self.sample = self._derived.want((workspace.outlook, origin), work)
+        if self._derived.failure:
+            self.failure, self.playing, self._waiting = self._derived.failure, False, []
+            if self._last and self._last[1].size < self.place.size:  # Too many were asked for.
+                self.place = self._last[1]
+                self._fetch()
+        elif self.sample:
+            self.typed = (
+                read_episode(self.sample.atlas.model, self.text) if self.text else self.typed
+            )
+            number, finished = self.place.number, self.place.finished
+            if not self.text and number is not None and finished <= number + 1:
+                self.place = self.place._replace(finished=number + self._at_end)
+            self._last = self.sample, self.place
 
     @property
     def _episode(self) -> Episode | None:
-        if self.text or self.sample is None:
+        if self.text or self.sample is None or self.place.number is None:
             return self.typed.episode
-        return None if self.number is None else self.sample.simulation.sampled[self.number]
+        return self.sample.simulation.sampled[self.place.number]
 
     @property
     def _at_end(self) -> bool:
-        episode = self._episode
-        return self._taken is None or (episode is not None and self._taken >= len(episode.arrows))
+        episode, taken = self._episode, self.place.taken
+        return taken is None or episode is None or taken >= len(episode.arrows)
 
-    def _next_beat(self) -> None:
-        if self.speed.strides:
-            self._stride(1)
-        else:
-            self._move(1)
-        self.playing &= not (self.text and self._at_end)
-        self.changed.emit()
+    def _retype(self, text: str) -> None:
+        self.text, self.place = text.strip(), self.place._replace(taken=None)
+
+    def _turn_to(self, number: int, taken: int | None = None) -> None:
+        number, size = max(0, min(number, MOST_EPISODES - 1)), self.place.size
+        if number >= size:
+            size = min(max(number + 1, size + min(size, BATCH)), MOST_EPISODES)
+        self.text, self.place = "", self.place._replace(number=number, taken=taken, size=size)
+        self.left_own.emit()
+
+    def _replay(self) -> None:
+        if self.text and self._at_end:
+            self.place = self.place._replace(taken=0)
+        self._beat()
+
+    def _beat(self) -> None:
+        (self._stride if self.speed.strides else self._move)(1)
 
     def _move(self, steps: int) -> None:
-        episode = self._episode
+        episode, (number, taken, *_rest) = self._episode, self.place
         length = len(episode.arrows) if episode else 0
-        taken = steps + (length if self._taken is None else min(self._taken, length))
-        if self.text or (self.number is not None and 0 <= taken <= length):
-            self._taken = max(0, min(taken, length))
+        taken = steps + (length if taken is None else min(taken, length))
+        if self.text or (number is not None and 0 <= taken <= length):
+            self.place = self.place._replace(taken=max(0, min(taken, length)))
+            self._travels = steps > 0 and taken <= length
         elif steps > 0:
-            self.number, self._taken = 0 if self.number is None else self.number + 1, 0
-        elif self.number:
-            self.number, self._taken = self.number - 1, None
-        self._refresh(travels=steps > 0 and 0 < taken <= length)
+            self._turn_to(0 if number is None else number + 1, taken=0)
+        elif number:
+            self._stride(-1)
 
     def _stride(self, episodes: int) -> None:
-        under_way = self.number is not None and not self.text and not self._at_end
-        if self.text and episodes > 0 and not self._at_end:
-            self.type(self.text)
-            return
-        number = (
-            (-1 if self.number is None else self.number) + episodes - (under_way and episodes > 0)
-        )
-        if episodes < 0 and self.number is not None and self._finished <= self.number + 1:
-            self._finished = max(number + 1, 1)
-        self.view(max(number, 0))
-
-    def _refresh(self, travels: bool = False) -> None:
-        workspace = self.workspace
-        self.number = self.number and min(self.number, MOST_EPISODES - 1)
-        while self._size <= max(self.number or 0, self._finished - 1):
-            self._size = min(
-                -(-(self.number or self._size) // BATCH) * BATCH + BATCH, MOST_EPISODES
-            )
-        self.sample = None
-        if self.in_use and not workspace.checked.errors:
-            origin = workspace.checked.dynamics, self._size, self.seed, self.limit
-            work = partial(
-                _sampled, workspace.checked, workspace.policy, workspace.average, origin, self._last
-            )
-            self.sample = self._derived.want((workspace.outlook, origin), work)
-            self._last = self.sample or self._last
-        elif self._derived.busy or workspace.checked.errors:
-            self._derived.drop()
-        model = self.sample.atlas.model if self.sample and self.text else None
-        self.typed = read_episode(model, self.text) if model else Typed(None)
-        self.playing &= not (self.failure or workspace.checked.errors)
-        self._reading = self._walk() or Reading(workspace.document, workspace.policy)
-        self._begin_beat(travels and self.sample is not None)
-        self.changed.emit()
+        number, finished = self.place.number, self.place.finished
+        if self.text and (episodes < 0 or not self._at_end):
+            self.place = self.place._replace(taken=0 if episodes < 0 else None)
+        elif episodes > 0:
+            self._turn_to(0 if number is None else number + self._at_end)
+        elif number is not None:
+            self._turn_to(number - 1)
+            if finished <= number + 1:
+                self.place = self.place._replace(finished=0)  # Counted afresh, from the token.
 
     def _walk(self) -> Walk | None:
         episode = self._episode
         if self.sample is None or episode is None:
             return None
-        so_far = Episode(episode.start, episode.arrows[: self._taken])
-        steps = len(so_far.arrows)
+        so_far = Episode(episode.start, episode.arrows[: self.place.taken])
+        steps, number = len(so_far.arrows), self.place.number
         title = ngettext("Your episode, {k} step", "Your episode, {k} steps", steps)
-        if not self.text and self.number is not None:
+        if not self.text and number is not None:
             title = _("Episode {n}, step {k}")
             if self._at_end:
                 title = ngettext("Episode {n}: {k} step", "Episode {n}: {k} steps", steps)
-                title += _(", cut") * bool(self.sample.simulation.sampled.cut[self.number])
-            if self._finished <= self.number + 1:
-                self._finished = self.number + self._at_end
+                title += _(", cut") * bool(self.sample.simulation.sampled.cut[number])
         return Walk(
             self.workspace.document,
             self.workspace.policy,
             atlas=self.sample.atlas,
             followed=self.sample.simulation.followed,
             episode=so_far,
-            is_broken=bool(self.text and self.typed.fault and self._at_end),
-            title=title.format(n=(self.number or 0) + 1, k=steps),
+            is_broken=bool(self.typed.fault) and self._at_end,
+            title=title.format(n=(number or 0) + 1, k=steps),
         )
 
     def _remark(self, walk: Walk) -> str:
-        model = walk.atlas.model
-        ended = model.terminal[walk.atlas.index[walk.here]]
-        if self.text and self._at_end:
-            return self.typed.fault or likelihood(walk.followed, walk.episode)
-        if self.text or not self._at_end:
-            return _("so far")
-        return (_("episode {n}") if ended else _("episode {n}, cut")).format(
-            n=(self.number or 0) + 1
+        if not self._at_end:
+            return ""
+        if not self.text:
+            return self._name(self.place.number or 0)
+        return self.typed.fault or (
+            likelihood(walk.followed, walk.episode) if self.typed.steps else ""
         )
 
-    def _written(self, episode: Episode, most: int, words: str) -> list[Line]:
-        assert self.sample
-        model = self.sample.atlas.model
-        path = [*written_path(model, episode, most), *[remark(words)] * bool(words)]
-        pays = model.reward.any()
-        return (
-            [path, written_return(model, episode, self.workspace.exact, most)] if pays else [path]
-        )
+    def _name(self, number: int) -> str:
+        is_cut = self.sample and self.sample.simulation.sampled.cut[number]
+        return (_("episode {n}, cut") if is_cut else _("episode {n}")).format(n=number + 1)
 
 
 def _sampled(

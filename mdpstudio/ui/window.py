@@ -116,6 +116,8 @@ class Window(QMainWindow):
         self.below.currentChanged.connect(self._follow_tabs)
         for panel in (self.working, self.matrix):
             panel.room_wanted.connect(self._make_room)
+        for signal in (self.walker.left_own, self.working.equation_chosen):
+            signal.connect(self._stop_clicking_episode)
         director.refused.connect(lambda: self.show_panel(self.problems))
         director.started.connect(self._leave_problems)
         self._policy_tool = PolicyTool(self)
@@ -287,11 +289,16 @@ class Window(QMainWindow):
         tab = self.side.currentWidget()
         if isinstance(tab, SolvePanel | SimulatePanel | AnalysePanel):
             self.director.turn_to(tab.playback)
-        if self.canvas.tool is Tool.EPISODE and tab is not self.simulator:
-            self.canvas.tool = Tool.SELECT
+        if tab is not self.simulator:
+            self._stop_clicking_episode()
         for panel in (self.working, self.matrix):
             panel.controls.setVisible(self.below.currentWidget() is panel)
         self.menus.refresh()
+
+    def _stop_clicking_episode(self) -> None:
+        if self.canvas.tool is Tool.EPISODE:
+            self.canvas.tool = Tool.SELECT
+            self.menus.refresh()
 
     def _make_room(self, height: int) -> None:
         above, below = self._left.sizes()

@@ -8,6 +8,7 @@ from mdpstudio.editing.history import History, Selection
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.validation import Checked, check
+from mdpstudio.solvers.methods import Criterion
 
 _SMALL_STATES = 60
 
@@ -31,7 +32,8 @@ class Workspace(QObject):
         self.selection: Selection = frozenset()
         self.pointed: Selection = frozenset()  # What the pointer is on, in any view.
         self.policy, self.exact = OPTIMAL, False
-        self.average = False  # Whether the best policy means the best for average reward.
+        self.criterion = Criterion.DISCOUNTED  # That of the Solve panel's method.
+        self._earlier: list[str] = []  # The policies that were current before, the latest last.
 
     @property
     def document(self) -> Document:
@@ -40,7 +42,12 @@ class Workspace(QObject):
     @property
     def outlook(self) -> object:
         """Stands for all that a result depends on."""
-        return self.checked.meaning, self.policy, self.exact, self.average
+        return self.checked.meaning, self.policy, self.exact, self.criterion
+
+    @property
+    def average(self) -> bool:
+        """Whether the best policy means the best for average reward."""
+        return self.criterion is Criterion.AVERAGE
 
     @property
     def named_policy(self) -> str:
@@ -55,8 +62,8 @@ class Workspace(QObject):
     def has_policy(self, name: str) -> bool:
         return name in (OPTIMAL, UNIFORM, *self.document.policies)
 
-    def choose_policy(self, name: str, average: bool | None = None) -> None:
-        self.policy, self.average = name, self.average if average is None else average
+    def choose_policy(self, name: str, criterion: Criterion | None = None) -> None:
+        self.policy, self.criterion = name, criterion or self.criterion
         self.meaning_changed.emit()
         self.policy_chosen.emit()
 
@@ -83,6 +90,7 @@ class Workspace(QObject):
         self.history, self.checked = History(checked.document), checked
         self.selection = self.pointed = frozenset()
         self.policy = OPTIMAL  # Another would pass for the new model's best.
+        self._earlier.clear()
         self.replaced.emit()
         self.changed.emit()
         self.selection_changed.emit()
@@ -113,10 +121,12 @@ class Workspace(QObject):
         edited = self.document is not before.document
         if edited:
             self.checked, self.pointed = before.updated(self.document), frozenset()
-        self.policy = policy or self.policy
+        if policy and policy != self.policy:
+            self._earlier.append(self.policy)
+            self.policy = policy
         if not self.has_policy(self.policy):  # Undo has renamed it, or taken it away.
             new = [name for name in self.document.policies if name not in before.document.policies]
-            self.policy = new[0] if new else OPTIMAL
+            self.policy = next(filter(self.has_policy, [*new, *self._earlier[::-1], OPTIMAL]))
         if self.outlook != outlook:
             self.meaning_changed.emit()
         if edited:

@@ -5,8 +5,9 @@ from fractions import Fraction
 import pytest
 
 import mdpstudio
+from mdpstudio.teaching.abbreviations import short_names
 from mdpstudio.teaching.returns import return_of, written_return
-from mdpstudio.teaching.typed_episode import read_episode, short_names
+from mdpstudio.teaching.typed_episode import read_episode, step_text
 from tests.stories import model
 
 MRP = mdpstudio.load("example:student-mrp").with_discount("1/2")._model
@@ -85,3 +86,23 @@ def test_short_names_can_be_typed_back():
         "C1",
         "C11",
     ]
+
+
+@pytest.mark.parametrize(
+    "typed", ["C1 Sleep", "C1 Nonsense", "C1 (Bogus)", "C1 Study C2 Bogus", "C1 Study"]
+)
+def test_a_last_word_is_never_passed_over(typed):
+    assert "It breaks" in read_episode(MDP, typed).fault
+
+
+def test_a_typed_reward_is_the_one_on_the_arrow():
+    process = model("A go End 1/2 8; A go End 1/2 7", A="1")._model
+    assert read_episode(process, "A (go: 8) End").episode.arrows == (0,)
+
+
+def test_every_step_can_be_read_back_whatever_the_names():
+    rows = "→ 1 ->x 1/2 1; → 1 ->x 1/2 2; → go(x) ->x 1/2 1; → go(x) ->x 1/2 -1/3; ->x _ → 1 0"
+    process = model(rows)._model
+    for arrow, source in enumerate(process.source):
+        typed = read_episode(process, f"{process.states[source]}, {step_text(process, arrow)}")
+        assert (typed.episode.arrows, typed.fault) == ((arrow,), "")

@@ -122,7 +122,7 @@ def test_latex_keeps_names_as_text():
     assert latex(bellman_equation(truth, True, 0, None, False).lines).splitlines() == [
         r"\begin{align*}",
         r"  v(s) &= R(s) + \gamma \sum_{s'} P(s' \mid s) v(s') \\",
-        r"  v(\text{\textbackslash{}input\{x\}\_1\&50\%}) &= \tfrac{1}{3} + 0.5 \cdot 0 "
+        r"  v(\text{{\textbackslash}input\{x\}\_1\&50\%}) &= \tfrac{1}{3} + 0.5 \cdot 0 "
         r"= \tfrac{1}{3}",
         r"\end{align*}",
     ]

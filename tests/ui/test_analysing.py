@@ -53,6 +53,6 @@ def test_a_witness_shows_that_not_every_policy_is_ergodic(user, tmp_path):
     user.open_story(tmp_path, "A mix A 1/2 1; A mix B 1/2 1; A swap B 1 0; B back A 1 0", "0.9")
     analyse(user)
     assert "Ergodic" in user.words()
-    user.push("Show the witness policy")
+    user.push("Show that policy")
     assert user.thick() == {"A": ["swap"], "B": ["back"]}
     assert "Not ergodic: the period is 2" in user.words()

@@ -24,9 +24,8 @@ def blocks(user):
 
 
 def lit(user):
-    return "".join(
-        each.cursor.selectedText() for each in user.window.working.text.extraSelections()
-    )
+    selections = user.window.working.text.extraSelections()
+    return "".join(each.cursor.selectedText() for each in selections).replace("\u00a0", " ")
 
 
 def test_terms_branches_and_arrows_light_one_another(student):
@@ -112,3 +111,21 @@ def test_a_large_equation_steps_aside(user, tmp_path, title):
     user.tab(user.window.matrix)
     user.push(title)
     assert "up to 30 states" in user.words()
+
+
+def test_the_matrix_follows_edits_to_a_row_that_stays_wrong(user, tmp_path):
+    user.open_story(tmp_path, "A _ A 0.2 0; A _ B 0.3 0; A _ C 0.5 0")
+    user.tab(user.window.matrix)
+    for old, new in (("1/5", "x"), ("3/10", "0.1")):
+        user.double_click(user.label("A", old))
+        user.type(new + "\n")
+    assert blocks(user)["P"][0] == "? 0.1 0.5"
+
+
+def test_equations_say_when_they_are_not_what_solve_shows(student):
+    student.pick(student.window.solver.method, "Finite horizon: backward induction")
+    student.push("Optimality")
+    assert "with no horizon" in student.working()
+    student.tab(student.window.matrix)
+    student.push("v = R + γPv")
+    student.wait_until(lambda: "with no horizon" in student.words())

@@ -94,7 +94,7 @@ def test_infinite_values_offer_average_reward(user, tmp_path):
         "NFC", user.working()
     )
     user.push("Arithmetic")
-    user.press("Home", "Right")
+    user.press("Home", "PgDown")
     assert "half a step" in user.working()
 
 
@@ -167,3 +167,20 @@ def test_the_ticks_step_aside_on_a_large_model(user, tmp_path):
     mdpstudio.save(mdpstudio.from_arrays([stay, stay], [1] * 120), tmp_path / "large.mdp")
     user.open(tmp_path / "large.mdp")
     assert "past 110 states" in user.words()
+
+
+def test_a_horizon_says_when_starting_values_are_paid_at_its_end(student):
+    student.push("Options")
+    student.fill("Starting value", "5\n")
+    method(student, "Finite horizon: backward induction")
+    student.press("End")
+    assert "When time runs out, a state pays the starting value" in student.words()
+
+
+def test_a_second_run_is_not_shown_beside_another_tabs_numbers(student):
+    student.push("Options")
+    student.pick(student.window.solver.options.rival, "Beside: Policy iteration")
+    student.tab(student.window.analyser)
+    assert not student.window.panes.view.isVisible()
+    student.tab(student.window.solver)
+    assert student.window.panes.view.isVisible()

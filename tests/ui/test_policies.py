@@ -92,3 +92,13 @@ def test_the_induced_process_is_drawn_and_opens_as_a_new_model(student):
     ]
     assert student.document.has_actions
     assert Window.open_windows[1].filing.modified
+
+
+def test_greedy_is_never_for_values_that_are_not_on_show(student):
+    student.pick(student.window.solver.policy, "Uniform random policy")
+    student.pick(student.window.solver.method, "Policy iteration")
+    student.press("Right", "Left")
+    student.policy_menu("New Greedy Policy")
+    assert list(student.thick().values()) == [["Quit"], ["Study"], ["Study"], ["Study"]]
+    student.press("Ctrl+Z")
+    assert student.window.workspace.policy == "uniform"

@@ -1,10 +1,12 @@
 """The Simulate panel."""
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import mdpstudio
+from mdpstudio.solvers import episodes as episodes_module
+from mdpstudio.ui import workspace as workspace_module
 from mdpstudio.ui.playback import SPEEDS
 from tests.ui.user import LEFT, PLAIN
 
@@ -13,7 +15,6 @@ from tests.ui.user import LEFT, PLAIN
 def mrp(user):
     user.open("example:student-mrp")
     user.tab(user.window.simulator)
-    user.wait_until(lambda: user.window.walker.sample)
     return user
 
 
@@ -58,7 +59,7 @@ def test_a_clicked_episode_says_where_it_breaks_and_can_go_on(mrp):
     before = mrp.document
     mrp.click(mrp.centre("Class 1"))
     mrp.double_click(mrp.centre("Facebook"))
-    assert "Its probability is 0.45." in mrp.working()
+    mrp.wait_until(lambda: "Its probability is 0.45." in mrp.working())
     mrp.click(mrp.centre("Pub"))
     assert 'step 3. No arrow leads from "Facebook" to "Pub"' in mrp.words()
     assert token(mrp) == "Facebook"
@@ -101,3 +102,39 @@ def test_an_episode_is_presented(mrp):
     mrp.press("PgDown")
     assert "Episode 1, step 1" in mrp.words(presenter)
     assert "G = −2" in presenter.working.toPlainText()
+
+
+def test_kept_episodes_stay_listed_and_say_when_an_edit_breaks_them(mrp):
+    mrp.fill("Episode", "C1 C2 Sleep\nC3 Pass Sleep\n")
+    mrp.wait_until(lambda: "Class 1 → Class 2 → Sleep" in mrp.working())
+    mrp.press("Esc", "Shift+Left")
+    assert token(mrp) == "Class 3"
+    mrp.double_click(mrp.centre("Class 1"))
+    mrp.type("Lecture\n")
+    mrp.wait_until(lambda: 'There is no state "C1"' in mrp.working())
+
+
+def test_asking_for_too_many_steps_keeps_the_episodes_so_far(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(episodes_module, "MOST_STEPS", 1000)
+    user.open_story(tmp_path, "A _ B 1 1; B _ A 1 1", "0.5")
+    user.tab(user.window.simulator)
+    user.fill("Step limit", "10\n")
+    user.press("Shift+Right", "Shift+Right", "End")
+    assert "more than 1000 steps" in user.words()
+    assert user.window.simulator.table.count == 2
+
+
+def test_keys_that_come_while_sampling_wait_their_turn(mrp, monkeypatch):
+    monkeypatch.setattr(workspace_module, "_SMALL_STATES", 0)
+    for key in (Qt.Key.Key_End, Qt.Key.Key_End, Qt.Key.Key_Right, Qt.Key.Key_Right):
+        QTest.keyClick(mrp.canvas, key)
+    mrp.wait_until(lambda: "Episode 2001, step 1" in mrp.words())
+
+
+def test_deleting_an_arrow_that_is_never_taken_keeps_the_trail_true(user, tmp_path):
+    user.open_story(tmp_path, "A _ A 0 0; A _ B 1 1")
+    user.tab(user.window.simulator)
+    user.press("Right", "Right")
+    user.click(user.label("A", "0"))
+    user.press("Del")
+    assert user.canvas.source.coming.trail == [user.link("A").ref]

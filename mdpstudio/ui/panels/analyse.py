@@ -9,6 +9,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
 from mdpstudio.model.policy import Policy
 from mdpstudio.solvers.bellman import Numbers
+from mdpstudio.solvers.episodes import start_distribution
 from mdpstudio.teaching.flow import Flow, class_name
 from mdpstudio.ui import policy_commands
 from mdpstudio.ui.analyst import STRIDE, Analyst
@@ -38,7 +39,7 @@ class AnalysePanel(Scroller):
         self.notices, complaint = Sentence("quiet"), Sentence("error")
         analyst.started.connect(lambda: complaint.say(""))
         self.policy = PolicyChooser(analyst.workspace)
-        self._witness = button(_("Show the witness policy"), self._show_witness)
+        self._witness = button(_("Show that policy"), self._show_witness)
         self.steps = NumberInput(
             _("Steps"),
             lambda: "" if analyst.steps is None else str(analyst.steps),
@@ -49,6 +50,7 @@ class AnalysePanel(Scroller):
         stride = f"+{STRIDE}", _("Without the flow")
         self.transport = Transport(analyst, actions, stride, _("Long run"))
         self.status = ShortLabel("heading")
+        self._legend = Sentence("quiet")
         self.table = Table(_("Classes"), theme)
         self.views = Switch([_("Distribution"), _("Absorption")], self._follow)
         layout = column(
@@ -56,15 +58,15 @@ class AnalysePanel(Scroller):
             self.verdict,
             self.every_policy,
             self._witness,
-            self.notices,
             self.transport,
             row(label(_("Steps from the start"), "quiet"), None, self.steps),
             complaint,
             self.status,
-            column(self.views, self.table, spacing=0),
+            column(self.views, self._legend, self.table, spacing=2),
+            self.notices,
             spacing=8,
         )
-        layout.setStretch(layout.count() - 1, 1)
+        layout.setStretch(layout.count() - 2, 1)
         self.set_page(page(layout, (14, 8, 14, 8)))
         self.table.clicked.connect(self._reveal)
         analyst.changed.connect(self._follow)
@@ -95,10 +97,12 @@ class AnalysePanel(Scroller):
         self.notices.say("\n".join(_remarks(flow)) if flow else analyst.failure)
         # The policy on show is a witness itself, if it is not ergodic.
         is_witness = bool(flow and not flow.analysis.ergodic)
-        own = _("So not every policy is ergodic: this one is a witness.")
+        own = _("So not every policy gives an ergodic chain.")
         self.every_policy.say("" if every is None else own if is_witness else every.reason)
         self._witness.setVisible(bool(every and every.witness is not None and not is_witness))
         self.status.setText(analyst.status)
+        legend = _("The expected steps until a closed class, and the chance of ending in each.")
+        self._legend.say(legend if flow and self.views.current else "")
         self.steps.refresh_unless_typing()
         if flow is None:
             self.table.fill(0)
@@ -115,7 +119,9 @@ def _remarks(flow: Flow) -> list[str]:
     )
     if from_start and not analysis.model.start.any():
         text = _('No state is marked as the start, so it begins in "{state}".')
-        found.append(text.format(state=analysis.model.states[analysis.model.terminal.argmin()]))
+        found.append(
+            text.format(state=analysis.model.states[start_distribution(analysis.model).argmax()])
+        )
     structure = analysis.structure
     if from_start and (structure.period[structure.closed] > 1).any():
         found.append(

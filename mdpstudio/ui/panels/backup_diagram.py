@@ -168,7 +168,7 @@ def _depth(twig: Twig) -> int:
 
 
 def _fitted(text: str, width: float) -> str:
-    return QFontMetrics(sans(_TEXT)).elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+    return QFontMetrics(sans(_TEXT)).elidedText(text, Qt.TextElideMode.ElideMiddle, int(width))
 
 
 def _line(pen: Pen, a: complex, b: complex, colour: str, width: float) -> None:

@@ -39,7 +39,7 @@ def convergence(runs: list[Run], moment: Moment) -> Chart:
         heights = np.log10(np.maximum(y[x], floor)) if logarithmic else y[x]
         series.append(Series(name, x + 1.0, heights, dashed=number == 1))
     heights = np.concatenate([[0], *[each.y for each in series]])
-    scale = value_scale(heights)
+    scale = value_scale(heights if heights.any() else np.array([0.0, 1.0]))
     if logarithmic:
         low = np.floor(heights.min())
         levels = np.linspace(low, max(np.ceil(heights.max()), low + 2), 3).round().tolist()
@@ -60,7 +60,7 @@ def against_discount(model: Model, axis: DiscountAxis, states: list[int], gamma:
     else:
         shown = states or np.flatnonzero(~model.terminal).tolist()
         curves = [(model.states[state], v[:, state]) for state in shown]
-        caption = "v*" if model.has_choices else "v"
+        caption = _("v*, of the best policy") if model.has_choices else "v"
     if len(curves) > _MOST_CURVES:
         caption += _(", the first {n}").format(n=_MOST_CURVES)
     series = [Series(name, x, y, marked=False) for name, y in curves[:_MOST_CURVES]]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -12,6 +12,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, StateId
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.validation import Checked
+from mdpstudio.solvers.methods import Criterion
 from mdpstudio.solvers.true_values import true_values
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.comparison import policy_title
@@ -43,13 +44,14 @@ class MatrixPanel(QWidget):
         self.setLayout(layout)
         self.mode = Switch([_("P and R"), "v = R + γPv", "v = (I − γP)⁻¹R"], self._choose_mode)
         self.action = Chooser(_("Matrix of"), "small")
-        self.action.setFixedWidth(190)
+        self.action.setFixedWidth(215)
         self.action.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.controls = page(row(self.action, self.mode, spacing=14), (0, 0, 8, 0))
         self.action.activated.connect(self._choose_action)
         for signal in (workspace.changed, workspace.meaning_changed, self._solved.arrived):
             signal.connect(self._follow)
         self._shown: object = None
+        workspace.replaced.connect(lambda: QTimer.singleShot(0, self, self._choose_mode))
 
     def set_theme(self, theme: Theme) -> None:
         self.view.set_theme(theme)
@@ -59,6 +61,8 @@ class MatrixPanel(QWidget):
 
     def _choose_mode(self) -> None:
         self._follow()
+        if not self.isVisible():
+            return
         lines = min(len(self._workspace.document.states), 12)
         notes = self.notes.heightForWidth(self.width()) if self.notes.text() else 0
         self.room_wanted.emit(HEAD + ROW * lines + 14 + notes)
@@ -73,13 +77,7 @@ class MatrixPanel(QWidget):
             self._solved.drop()
             self._shown = None
             return
-        shown = (
-            workspace.outlook,
-            workspace.document.has_actions,
-            mode,
-            self._action,
-            self._solved.value,
-        )
+        shown = workspace.outlook, mode, self._action, self._solved.value
         if shown == self._shown and not self._solved.failure:
             return
         named = (a.name for state in workspace.document.states.values() for a in state.actions)
@@ -92,7 +90,7 @@ class MatrixPanel(QWidget):
         )
         self.action.setVisible(bool(self._actions))
         sheet = self._sheet()
-        self._shown = (*shown[:3], self._action, self._solved.value)
+        self._shown = (*shown[:2], self._action, self._solved.value)
         self.view.show_sheet(sheet)
         self.notes.say(" ".join(sheet.notes))
 
@@ -124,9 +122,14 @@ class MatrixPanel(QWidget):
             )
             return _only(text.format(n=MOST_PRINTED_STATES))
         work = partial(_solved, checked, policy, workspace.average, mode, mark, workspace.exact)
-        return self._solved.want((workspace.outlook, mode), work) or _only(
-            self._solved.failure or _("Solving…")
+        waiting = self._solved.want((workspace.outlook, mode), work) is None
+        sheet = self._solved.value or _only(self._solved.failure or _("Solving…"))
+        if waiting or workspace.criterion is Criterion.DISCOUNTED or mode == TRANSITIONS:
+            return sheet
+        text = _(
+            "These are the discounted values at γ = {gamma} with no horizon, not those of Solve."
         )
+        return sheet._replace(notes=[text.format(gamma=document.discount), *sheet.notes])
 
     @staticmethod
     def _weights(

@@ -1,6 +1,7 @@
 """The Simulate panel: episodes, their returns, and what they say about the model."""
 
 from collections.abc import Mapping
+from itertools import groupby, islice
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
@@ -10,8 +11,8 @@ from mdpstudio.i18n import _
 from mdpstudio.model.numerals import rounded
 from mdpstudio.solvers.episodes import LONGEST_LIMIT
 from mdpstudio.solvers.solution import Number
+from mdpstudio.teaching.abbreviations import short_names
 from mdpstudio.teaching.returns import return_of
-from mdpstudio.teaching.typed_episode import short_names
 from mdpstudio.ui.panels import charts
 from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
 from mdpstudio.ui.panels.discount import DiscountRow, Ticks
@@ -62,7 +63,12 @@ class SimulatePanel(Scroller):
         )
         self.episode = QLineEdit(placeholderText=_("Type an episode's states"), maxLength=20_000)
         self.episode.setAccessibleName(_("Episode"))
-        self.episode.setToolTip(_("Names or their initials, such as C1 C2 Sleep. Enter keeps it."))
+        self.episode.setToolTip(
+            _(
+                "Names or their initials, with actions in brackets if you like: C1 (Study) C2 "
+                "Sleep. Enter keeps it."
+            )
+        )
         self.status, self.summary = ShortLabel("heading"), ShortLabel("quiet")
         self.fault, self.remarks = Sentence("error"), Sentence("quiet")
         self.table = Table(_("Episodes"), theme)
@@ -90,6 +96,7 @@ class SimulatePanel(Scroller):
         self.set_page(page(layout, (14, 8, 14, 8)))
         self.episode.textEdited.connect(walker.type)
         self.episode.returnPressed.connect(walker.keep)
+        self.episode.returnPressed.connect(self.episode.selectAll)
         self.table.clicked.connect(walker.view)
         walker.changed.connect(self._follow)
 
@@ -109,7 +116,9 @@ class SimulatePanel(Scroller):
         sample, count = self._walker.sample, self._walker.finished
         if sample and not sample.atlas.model.reward.any():
             return _("Nothing pays a reward, so every return is 0.")
-        return charts.mean_return(sample.simulation, count) if sample and count else ""
+        if sample and count:
+            return charts.mean_return(sample.simulation, count)
+        return _("Sample some episodes, and their mean return is plotted here.")
 
     def _follow(self) -> None:
         walker = self._walker
@@ -129,8 +138,9 @@ class SimulatePanel(Scroller):
         model, sampled = sample.atlas.model, sample.simulation.sampled
 
         def path(number: int) -> str:
-            names = short_names(model.states)
-            return " ".join([names[state] for state in sampled[number].states(model)[:40]])
+            names, runs = short_names(model.states), groupby(sampled[number].states(model))
+            counts = [(names[state], len(list(times))) for state, times in islice(runs, 40)]
+            return " ".join(name + f"×{n}" * (n > 1) for name, n in counts)
 
         def total(number: int) -> Number:
             exact = walker.workspace.exact
@@ -151,5 +161,7 @@ class SimulatePanel(Scroller):
             self.summary.setText(
                 text.format(n=count, mean=rounded(mean, 3), margin=rounded(margin))
             )
-        self.table.fill(count, columns, None if walker.text else min(walker.number or 0, count - 1))
+        number = walker.place.number
+        is_listed = not walker.text and number is not None and number < count
+        self.table.fill(count, columns, number if is_listed else None)
         self.plot.draw_soon()

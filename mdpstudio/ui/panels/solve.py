@@ -19,6 +19,7 @@ from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, 
 from mdpstudio.ui.panels.discount import DiscountRow, Ticks
 from mdpstudio.ui.panels.plot import Chart, Plot
 from mdpstudio.ui.panels.solve_options import SolveOptions
+from mdpstudio.ui.panels.table import ROW
 from mdpstudio.ui.panels.values_table import ValuesTable
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme
@@ -74,7 +75,7 @@ class SolvePanel(Scroller):
                 (MODIFIED, _("Sweeps for each evaluation"), "evaluations", 1000),
             )
         }
-        self.options = SolveOptions(player, actions, complaint.say)
+        self.options = SolveOptions(player, actions)
         self.options.hide()
         fold = button(_("Options"), lambda: self.options.setVisible(fold.isChecked()), "tight")
         fold.setCheckable(True)
@@ -163,6 +164,7 @@ class SolvePanel(Scroller):
         self._player.solve()
 
     def _size_plot(self) -> None:
+        self.table.setMinimumHeight(ROW * (2 if self.plots.current else 6))
         self.plot.take_share_of(self.height(), 0.85 if self.plots.current else 0.5)
 
     def _choose_plot(self) -> None:

@@ -1,6 +1,6 @@
 """The Solve panel's folded options: fractions, q, starting values, and a second method."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 
 from PySide6.QtGui import QAction
@@ -13,24 +13,28 @@ from mdpstudio.model.numerals import exact_text
 from mdpstudio.solvers.methods import METHODS
 from mdpstudio.ui.panels.controls import NumberInput
 from mdpstudio.ui.player import Player
-from mdpstudio.ui.widgets import ShortLabel, action_tick, chooser, column, row
+from mdpstudio.ui.widgets import Sentence, ShortLabel, action_tick, chooser, column, row
 
 _RIVALS = [None, *METHODS.values()]
 
 
 class SolveOptions(QWidget):
-    def __init__(
-        self, player: Player, actions: Mapping[str, QAction], complain: Callable[[str], None]
-    ) -> None:
+    def __init__(self, player: Player, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._player, self._workspace = player, player.workspace
+        complaint = Sentence("error")
+        player.started.connect(lambda: complaint.say(""))
         beside = _("Beside: {method}")
         titles = [beside.format(method=method.title) for method in METHODS.values()]
         self.rival = chooser(_("Second method"), [_("No second method beside it"), *titles])
-        self.start = NumberInput(_("Starting value"), self._read_start, self._write_start, complain)
+        self.start = NumberInput(
+            _("Starting value"), self._read_start, self._write_start, complaint.say
+        )
         self._whose = ShortLabel("quiet")
         ticks = row(action_tick(actions["exact"]), action_tick(actions["show-q"]), None, spacing=14)
-        self.setLayout(column(ticks, row(self._whose, self.start), self.rival, spacing=6))
+        self.setLayout(
+            column(ticks, row(self._whose, self.start), complaint, self.rival, spacing=6)
+        )
         self.rival.activated.connect(lambda index: player.set_rival(_RIVALS[index]))
         player.changed.connect(self._follow)
         self._workspace.selection_changed.connect(self._follow)

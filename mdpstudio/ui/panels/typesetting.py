@@ -1,6 +1,7 @@
 """Lines of mathematics as rich text, whose terms and the drawing's arrows light one another."""
 
 import html
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QPointF, Qt
@@ -13,6 +14,8 @@ from mdpstudio.ui.fonts import SANS, serif
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.workspace import Workspace
+
+_WITHIN_A_TERM = re.compile(r"(?<![,;]) (?![+−=≈→] )")
 
 
 class Typesetter(QTextBrowser):
@@ -45,7 +48,10 @@ class Typesetter(QTextBrowser):
     def show_playback(self, playback: Playback, hints: bool) -> None:
         """During a run, the type keeps its size from one step to the next."""
         self.lines, self._atlas = playback.lines(hints), playback.atlas
-        self._steady, self._needed = playback.mid_run, min(len(self.lines), playback.chief_lines)
+        self._steady, self._needed = (
+            playback.mid_run,
+            min(len(self.lines), max(playback.chief_lines, playback.listed_lines)),
+        )
         self._typeset()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -84,6 +90,7 @@ class Typesetter(QTextBrowser):
             self.document().setDefaultFont(serif(size))
             self.setHtml("".join(self._paragraph(line, size) for line in lines))
             layout = self.document().documentLayout()
+            layout.documentSize()  # Layout is lazy, and this completes it.
             last = self.document().findBlockByNumber(max(self._needed - 1, 0))
             if layout.blockBoundingRect(last).bottom() + 4 <= room or size <= self.smallest_type:
                 break
@@ -131,6 +138,13 @@ def rich_text(line: Sequence[Span], theme: Theme, size: int) -> str:
         Role.NOTE: f"font-family:'{SANS}'; font-size:{round(size * 0.8)}px",
     }
     return "".join(
-        f'<span style="{styles.get(span.role, "")}">{html.escape(span.text)}</span>'
+        f'<span style="{styles.get(span.role, "")}">{html.escape(_unbroken(span))}</span>'
         for span in line
     )
+
+
+def _unbroken(span: Span) -> str:
+    """A line of mathematics may break before a sign or after a comma, but not within a term."""
+    if span.role in (Role.REMARK, Role.NOTE):
+        return span.text
+    return _WITHIN_A_TERM.sub("\u00a0", span.text)

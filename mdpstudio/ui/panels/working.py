@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 from mdpstudio.i18n import _
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.validation import Checked
+from mdpstudio.solvers.episodes import start_distribution
+from mdpstudio.solvers.methods import Criterion
 from mdpstudio.solvers.solution import Solution
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.comparison import policy_title
@@ -28,11 +30,13 @@ ARITHMETIC, EXPECTATION, OPTIMALITY = range(3)
 
 class WorkingPanel(QWidget):
     room_wanted = Signal(int)
+    equation_chosen = Signal()
 
     def __init__(self, director: Director, player: Player, theme: Theme) -> None:
         super().__init__()
         self._director, self._player, self._workspace = director, player, player.workspace
         self._truth: Derived[tuple[Atlas, Solution]] = Derived(self._workspace)
+        self._listed = 0
         self.text = Typesetter(self._workspace, theme)
         self.text.setAccessibleName(_("Working"))
         self.diagram = BackupDiagram(self._workspace, theme)
@@ -72,6 +76,7 @@ class WorkingPanel(QWidget):
     def _choose(self) -> None:
         if self.mode.current != ARITHMETIC:
             self.room_wanted.emit(235)
+            self.equation_chosen.emit()
         self._follow()
 
     def _follow(self) -> None:
@@ -84,7 +89,11 @@ class WorkingPanel(QWidget):
         self.two_steps.setVisible(not arithmetic and self._workspace.document.has_actions)
         if arithmetic:
             self._truth.drop()
-            self.text.show_playback(self._director.current, hints=True)
+            current = self._director.current
+            if self._listed < current.listed_lines:
+                self.room_wanted.emit(26 * current.listed_lines)
+            self._listed = current.listed_lines
+            self.text.show_playback(current, hints=True)
         else:
             self._show_equation()
         self._copy.setEnabled(
@@ -105,7 +114,7 @@ class WorkingPanel(QWidget):
             return
         atlas, truth = found
         model, ref = atlas.model, min(workspace.selection, default=None)
-        state = int((model.start if model.start.any() else ~model.terminal).argmax())
+        state = int(start_distribution(model).argmax())
         state, chosen = state if ref is None else atlas.index[ref.state], None
         if ref and not ref.is_state and not model.terminal[state]:
             chosen = atlas.rows(ref.state)[ref.action]
@@ -115,6 +124,8 @@ class WorkingPanel(QWidget):
         words = [_("π: {policy}.").format(policy=policy_title(policy))] * expectation
         words.append(_("Select a state for v, or an action for q."))
         words = words if model.has_actions else [_("Select any state.")]
+        if workspace.criterion is Criterion.HORIZON:
+            words.insert(0, _("These are the values with no horizon."))
         self.text.show_lines([*lines, _remark(" ".join(words))], atlas)
         self.diagram.show_twig(twig, atlas)
 
