@@ -59,6 +59,14 @@ def limit(value: Fraction) -> Fraction | float:
     return value
 
 
+def distance(found: Fraction | float, true: Fraction) -> Fraction | float:
+    """How far a result is from a value of this module's, beyond this module's own error."""
+    goal = limit(true)
+    if math.isinf(found) or math.isinf(goal):
+        return 0 if found == goal else math.inf
+    return max(abs(Fraction(found) - goal) - SLACK, 0)
+
+
 def q_value(story: Story, state: str, action: str, values: Values) -> Fraction:
     return _backup(_below_one(story), state, action, values)
 
@@ -103,12 +111,34 @@ def optimum(story: Story) -> Optimum:
     return Optimum(values, {s: {policy[s] for policy in optimal} for s in story.acting})
 
 
+def gain_and_bias(story: Story, policy: Policy | None = None) -> tuple[Values, Values]:
+    """Of a policy, or the best. Two discounts give both terms of v = g / (1 - gamma) + h."""
+    gap = 1 - _NEARLY_ONE
+    near, far = (
+        optimum(each).values if policy is None else evaluate(each, policy)
+        for each in (replace(story, discount=1 - gap), replace(story, discount=1 - 2 * gap))
+    )
+    return {s: 2 * gap * (near[s] - far[s]) for s in near}, {s: 2 * far[s] - near[s] for s in near}
+
+
+def earned_by_step(story: Story, plan: dict[str, list[str]], steps: int) -> Values:
+    """What it pays to take each state's first action now, its second next, and so on."""
+    values = sweeps(story, 0)[0]
+    for time in reversed(range(steps)):
+        values = values | {s: _backup(story, s, plan[s][time], values) for s in story.acting}
+    return values
+
+
 def sweeps(
-    story: Story, count: int, in_place: bool = False, uniform: bool = False
+    story: Story,
+    count: int,
+    in_place: bool = False,
+    policy: dict[str, dict[str, Fraction]] | None = None,
+    start: Values | None = None,
 ) -> tuple[Values, dict[str, Values]]:
-    """The values and the q-values of the last of so many sweeps from zero."""
+    """The values and the q-values of the last of so many sweeps, by default from zero."""
     values = {
-        state: Fraction(0 if actions else story.state_rewards.get(state, 0))
+        state: Fraction(((start or {}) if actions else story.state_rewards).get(state, 0))
         for state, actions in story.actions.items()
     }
     q = {}
@@ -116,9 +146,10 @@ def sweeps(
         read = values if in_place else dict(values)
         for state in story.acting:
             q[state] = {a: _backup(story, state, a, read) for a in story.actions[state]}
-            own = list(q[state].values())
-            best = min(own) if story.minimise else max(own)
-            values[state] = sum(own) / len(own) if uniform else best
+            if policy is None:
+                values[state] = (min if story.minimise else max)(q[state].values())
+            else:
+                values[state] = sum(p * q[state][a] for a, p in policy[state].items())
     return values, q
 
 

@@ -74,12 +74,25 @@ def random_story(seed: int, most_states: int = 4) -> Story:
     )
 
 
-def process(story: Story) -> Process:
+def random_policy(story: Story, seed: int) -> dict[str, dict[str, Fraction]]:
+    """Some states are sure of their action, and others mix unevenly."""
+    rng, policy = random.Random(-seed), {}
+    for state in story.acting:
+        weights = {action: rng.choice((0, 0, 1, 2, 7)) for action in story.actions[state]}
+        weights[rng.choice(list(weights))] += 1
+        policy[state] = {a: Fraction(w, sum(weights.values())) for a, w in weights.items()}
+    return policy
+
+
+def process(story: Story, **policies: dict[str, dict[str, Fraction]]) -> Process:
+    """Keywords give the policies that are saved with it."""
     keys = {name: key for key, name in enumerate(story.actions)}
 
     def action(state: str, name: str) -> Action:
         arrows = [Arrow(keys[t], str(p), str(r)) for t, p, r in story.actions[state][name]]
-        return Action(name, tuple(arrows), str(story.action_rewards.get((state, name), "")))
+        reward = str(story.action_rewards.get((state, name), ""))
+        chances = [(title, str(each[state][name])) for title, each in sorted(policies.items())]
+        return Action(name, tuple(arrows), reward, chances=tuple(chances))
 
     states = [
         State(
@@ -91,7 +104,7 @@ def process(story: Story) -> Process:
         for state, actions in story.actions.items()
     ]
     objective = "minimise" if story.minimise else "maximise"
-    return Process(Document(Slots(states), str(story.discount), objective))
+    return Process(Document(Slots(states), str(story.discount), objective, policies=(*policies,)))
 
 
 def model(rows: str, discount: str = "1", minimise: bool = False, **rewards: str) -> Process:

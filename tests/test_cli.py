@@ -5,12 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+import mdpstudio
 from mdpstudio.cli import main
-from tests.stories import SAMPLES, TEXTBOOK
+from tests.stories import SAMPLES, TEXTBOOK, process, story
 
 HEADER = "state,action,next_state,probability,reward\n"
 
@@ -83,6 +85,65 @@ def test_the_table_shows_values_actions_and_the_discount_used(run):
     assert "Terminal" in err
 
 
+def test_exact_numbers_are_fractions_in_json_and_in_the_table(run):
+    command = "solve student.csv --discount 1 --policy uniform --exact"
+    result = strict(run(command + " --json")[1])
+    assert (result["values"]["C1"], result["q"]["C3"]["Pub"]) == ("-17/13", "62/13")
+    assert (result["policy"]["C1"]["Study"], result["error_bound"]) == ("1/2", "0")
+    assert ["C3", "96/13", "Study"] in [line.split() for line in run(command)[1].splitlines()]
+
+
+def test_average_reward_prints_gain_and_bias(run):
+    Path("two.csv").write_text(HEADER + "A,go,B,1,1\nB,go,A,1,3\n", encoding="utf-8")
+    result = strict(run("solve two.csv --criterion average --json")[1])
+    assert (result["gain"], result["bias"]) == ({"A": 2, "B": 2}, {"A": -0.5, "B": 0.5})
+    assert result["policy"] == {"A": "go", "B": "go"}
+    assert "A 2 -0.5 go" in " ".join(run("solve two.csv --criterion average")[1].split())
+
+
+def test_a_horizon_prints_its_policy_for_each_step(run):
+    command = "solve student.csv --discount 1 --horizon 2"
+    result = strict(run(command + " --json")[1])
+    assert (result["values"]["C2"], result["policy_by_step"]["C2"]) == (8, ["Study", "Sleep"])
+    assert "Study from t = 0; Sleep from t = 1" in run(command)[1]
+
+
+def test_every_command_follows_a_saved_policy(run):
+    careful = {"A": {"again": Fraction(3, 4), "stop": Fraction(1, 4)}}
+    mdpstudio.save(process(story("A again A 1 1; A stop End 1 2"), careful=careful), "own.mdp")
+    solved, analysed, simulated = (
+        strict(run(f"{command} own.mdp --policy careful --json")[1])
+        for command in ("solve", "analyse", "simulate")
+    )
+    assert (solved["values"]["A"], solved["q"]["A"]) == (5, {"again": 6, "stop": 2})
+    assert (analysed["expected_steps"]["A"], simulated["value"]) == (4, 5)
+
+
+def test_analyse_prints_the_promised_keys(run):
+    rows = "S,go,S,1/2,0\nS,go,A,1/6,0\nS,go,End,1/3,0\nA,go,B,1,0\nB,go,A,1,0\n"
+    Path("fork.csv").write_text(HEADER + rows, encoding="utf-8")
+    status, out, _err = run("analyse fork.csv --steps 2 --exact --json")
+    result, keys = strict(out), ("closed", "period", "stationary", "absorption")
+    assert (status, result["ergodic"]) == (0, False)
+    assert {" ".join(c["states"]): [c[key] for key in keys] for c in result["classes"]} == {
+        "S": [False, 1, {}, {}],
+        "A B": [True, 2, {"A": "1/2", "B": "1/2"}, {"S": "1/3"}],
+        "End": [True, 1, {"End": "1"}, {"S": "2/3"}],
+    }
+    assert result["expected_steps"] == {"S": "2", "A": "0", "B": "0", "End": "0"}
+    assert result["distribution"] == {"S": "1/4", "A": "1/12", "B": "1/6", "End": "1/2"}
+    assert "transient" in run("analyse fork.csv --steps 2")[1]
+
+
+def test_simulate_lists_its_episodes(run):
+    command = "simulate student.csv --discount 1 --policy optimal --episodes 1"
+    result = strict(run(command + " --json")[1])
+    (episode,) = result["episodes"]
+    assert (episode["states"], episode["return"]) == (["C1", "C2", "C3", "Sleep"], 6)
+    assert (result["mean_return"], result["interval"]) == (6, ["-inf", "inf"])
+    assert "Mean return 6" in run(command)[1]
+
+
 def test_check_passes_a_valid_model(run):
     status, out, _err = run("check student.csv --json")
     assert (status, strict(out)["valid"], strict(out)["states"]) == (0, True, 5)
@@ -123,6 +184,19 @@ def test_a_model_with_errors_converts_and_keeps_them(run):
         ("solve student.csv --sweeps many", 2, "--sweeps"),
         ("solve student.csv --method magic", 2, "value-iteration"),
         ("solve student.csv --policy magic", 2, "uniform"),
+        ("solve student.csv --criterion magic", 2, "average"),
+        ("solve student.csv --horizon -1", 2, "whole number"),
+        ("solve student.csv --horizon 3 --criterion average", 2, "disagree"),
+        ("solve student.csv --horizon 3 --sweeps 2", 2, "backward induction"),
+        ("solve student.csv --method backward-induction", 2, "needs a horizon"),
+        ("analyse short.csv --json", 1, '"go" from "A"'),
+        ("analyse student.csv --steps -1", 2, "whole number"),
+        ("analyse student.csv --policy magic", 2, "uniform"),
+        ("simulate short.csv", 1, '"go" from "A"'),
+        ("simulate student.csv --episodes 0", 2, "number of episodes"),
+        ("simulate student.csv --seed -1", 2, "seed"),
+        ("simulate student.csv --limit 0", 2, "limit"),
+        ("simulate student.csv --start Nowhere", 2, "Nowhere"),
         ("convert student.csv out.docx", 2, ".mdp"),
         ("convert student.csv absent/out.mdp", 2, "Cannot save"),
     ],

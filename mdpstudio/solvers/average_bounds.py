@@ -25,6 +25,20 @@ def certify_average(bellman: Bellman, candidate: Evaluation) -> Certificate | No
     return Certificate(result, float(bound)) if math.isfinite(bound) else None
 
 
+def certify_infinities(
+    bellman: Bellman, rows: Bellman, candidate: Evaluation
+) -> Certificate | None:
+    """Gambles between the two infinities, where none of these rows comes close to being even."""
+    proof = certify_average(bellman, candidate)
+    if proof is None:
+        return None
+    gain, ends = proof.result.gain, rows.ends[rows.first_row[:-1]]
+    close = np.abs(rows.ahead(gain)) <= proof.bound + _VISIBLE * rows.r_size.max()
+    if (close & rows.any_arrow(~ends[rows.target])).any():
+        return None
+    return proof._replace(bound=0.0) if gain.all() else proof
+
+
 def certify_evaluation(candidate: Evaluation) -> Certificate:
     """An error is at most the equations' residual times the steps to an anchor or the end."""
     chain, h = candidate.chain, candidate.bias

@@ -40,6 +40,8 @@ class Referee:
         self._goal = signed(truth.model, as_floats(goal if truth.gain is None else truth.gain))
         self._endless = bool(np.isinf(self._goal).any()) and not method.solves
         self._last, self._milestone, self._tests = start, self._measured(start), 0
+        self._tried: set[int] = set()
+        self._settled = False
         self.change = math.nan  # The largest in the last sweep.
         self.error = _distance(self._milestone, self._goal) + truth.error_bound
 
@@ -53,10 +55,14 @@ class Referee:
             return Ending.CONVERGED if k == self._truth.horizon else None
         if self._method.solves:
             assert sweep.policy and before.policy
-            if improving and np.array_equal(sweep.policy.taken, before.policy.taken):
+            self._tried.add(hash(before.policy.taken.tobytes()))
+            # Only rounding can bring back any policy but the last.
+            self._settled = improving and hash(sweep.policy.taken.tobytes()) in self._tried
+            if self._settled:
                 return Ending.CONVERGED if self.error <= self._tolerance else Ending.STALLS
         elif self.error <= self._tolerance:
-            return Ending.CONVERGED
+            # A poor policy's sweeps may pass through the true values, so see it improved first.
+            return Ending.CONVERGED if improving or not self._method.improves else None
         elif self._endless:
             enough = max(_DIVERGING_SWEEPS, len(sweep.v) ** 0.5 * 4)
             return Ending.DIVERGES if k >= enough else None
@@ -85,7 +91,12 @@ class Referee:
                 "changes so little."
             ),
         }
-        if self._method.solves:
+        if self._settled:
+            texts[Ending.STALLS] = _(
+                "The rounds are over, but double precision proves these values only to within "
+                "{bound}."
+            )
+        elif self._method.solves:
             texts[Ending.STALLS] = _(
                 "The rounds stop here, because double precision cannot evaluate the next policy "
                 "well enough."

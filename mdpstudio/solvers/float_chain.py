@@ -61,10 +61,12 @@ class FloatChain(Chain):
         if not right.any():
             return right
         x = self._linear_solve(right)
+        x[self.anchors] = at_anchors  # An iterative solve leaves noise even there.
         # One round of refinement, on a residual that is more accurate than the matrix.
         residual = b + self.rows.drift(x)
-        residual[self.anchors] = at_anchors - x[self.anchors]
+        residual[self.anchors] = 0
         refined: Numbers = x + self._linear_solve(residual)
+        refined[self.anchors] = at_anchors
         return refined
 
     def _linear_solve(self, b: Floats) -> Floats:

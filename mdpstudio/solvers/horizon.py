@@ -34,8 +34,9 @@ def backward_induction(
         raise InputError(message.format(n=longest))
     if exact:
         require_exact_size(model)
-    bellman, budget, bound = Bellman.of(model, exact), Budget(), 0.0
+    bellman, budget = Bellman.of(model, exact), Budget()
     v, q = options.starting_values(model, bellman), bellman.filled(0, len(model.r))
+    bound = 0.0 if exact else EPSILON * np.abs(v).max()
     stages = np.empty((int(steps), len(q)), bool)
     terms = np.diff(model.first_arrow).max() + np.diff(model.first_row).max() + 16
     for time in reversed(range(len(stages))):

@@ -8,12 +8,12 @@ import numpy as np
 from mdpstudio.model.model import Bools
 from mdpstudio.model.policy import Policy
 from mdpstudio.solvers.average_bounds import certify_evaluation
-from mdpstudio.solvers.bellman import Bellman, limit
+from mdpstudio.solvers.bellman import EPSILON, Bellman, limit
 from mdpstudio.solvers.exact_chain import Budget
 from mdpstudio.solvers.float_chain import Experience, Singular
+from mdpstudio.solvers.graphs import end_components
 from mdpstudio.solvers.policy_iteration import Evaluation, advantage, evaluate
 from mdpstudio.solvers.sweep import Phase, Sweep, Task, tied_best
-from mdpstudio.solvers.ties import greedy_rows
 from mdpstudio.solvers.value_iteration import backed_up
 
 _LOOSEST_BOUND = 1e-6  # Relative to the largest value.
@@ -69,11 +69,15 @@ def _evaluated(bellman: Bellman, policy: Policy, experience: Experience) -> Eval
 
 
 def _best_rows(bellman: Bellman, policy: Policy, current: Evaluation) -> Bools:
-    if policy.counts.max() > 1:
-        return greedy_rows(bellman, current.gain, current.bias)
+    """At discount 1, a row that ties on gain and bias may still put the prize off for ever."""
+    blur = 0 if bellman.exact else 16 * EPSILON * bellman.r_size[policy.taken].max()
     tied: Bools = np.ones(len(bellman.r), bool)
     for term in (1,) if bellman.discount < 1 else (0, 1, 2):
         lead, noise = advantage(bellman, current, term)
+        if term == 2 and not bellman.exact:
+            # It changes a finite value only by a loop. Elsewhere it would trade near-ties for ever.
+            lead *= end_components(bellman, tied & (current.gain == 0)[bellman.owner])[0]
+        noise += blur * (policy.counts.max() > 1)  # A mean of rewards is rounded too.
         tied &= lead >= (bellman.best(np.where(tied, lead, -np.inf)) - noise)[bellman.owner]
     return tied
 

@@ -70,18 +70,19 @@ def advantage(bellman: Bellman, current: Evaluation, term: int) -> tuple[Numbers
 
     The second result is the size below which a difference is float noise.
     """
-    x: Numbers
-    if term == 0:
-        x, income = current.gain, 0 * bellman.r
-    elif term == 1:
-        x, income = current.bias, bellman.r - current.gain[bellman.owner]
-    else:
-        x, income = current.chain.deviation(-current.bias), -current.bias[bellman.owner]
-    lead = income + bellman.drift(x)
+    terms = 0 * current.gain, current.gain, current.bias
+    x = terms[term + 1] if term < 2 else current.chain.deviation(-current.bias)
+
+    def lead(rows: Bellman) -> Numbers:
+        income = rows.r - terms[term][rows.owner] if term == 1 else -terms[term][rows.owner]
+        ahead: Numbers = income + rows.drift(x)
+        return ahead
+
     if bellman.exact:
-        return lead, 0
-    size = np.abs(x).max() + (np.abs(bellman.r[current.policy]).max() if term < 2 else 0)
-    return lead, float(16 * EPSILON * size + 8 * np.abs(lead[current.policy]).max())
+        return lead(bellman), 0
+    own = current.chain.rows  # Their lead would be 0 but for rounding.
+    size = np.abs(x).max() + (np.abs(own.r).max() if term < 2 else 0)
+    return lead(bellman), float(16 * EPSILON * size + 8 * np.abs(lead(own)).max())
 
 
 def _improved(bellman: Bellman, current: Evaluation, best_bias: bool) -> Ints | None:

@@ -18,7 +18,7 @@ from mdpstudio.model.model import Floats, Ints, Model
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.policy import Policy
 from mdpstudio.solvers import explanations
-from mdpstudio.solvers.average_bounds import certify_average
+from mdpstudio.solvers.average_bounds import certify_average, certify_infinities
 from mdpstudio.solvers.bellman import Bellman, Numbers, as_floats, limit, signed
 from mdpstudio.solvers.certificates import Certificate, certify
 from mdpstudio.solvers.exact_chain import TooCostly
@@ -78,6 +78,8 @@ def true_values(
             proof = certify(bellman, result)
             if average and (proof is None or proof.result.gain.any()):
                 proof = certify_average(bellman, policy_iteration(bellman, result.policy, True))
+            elif proof is None:
+                proof = certify_infinities(bellman, rows, result)
     if proof and proof.bound > tolerance and not _is_informative(proof, average):
         proof = None
     if proof is None or (proof.bound > tolerance and _affordably_exact(model)):

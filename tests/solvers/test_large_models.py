@@ -11,7 +11,11 @@ import pytest
 from scipy.sparse import csr_array
 
 import mdpstudio
+from benchmarks.models import slippery_grid
 from mdpstudio.solvers import exact_chain
+from mdpstudio.solvers.endings import Ending
+from mdpstudio.solvers.methods import POLICY_ITERATION
+from mdpstudio.solvers.run import Run
 from tests.stories import model
 
 sizes = pytest.mark.parametrize("n", [150, 320, 700])
@@ -44,6 +48,41 @@ def test_a_corridor_costs_its_length(n, discount):
     assert_certified(solution, [*-np.cumsum(float(discount) ** np.arange(n)), 0])
     if discount == "1":
         assert all(best == ["on"] for best in solution.best_actions.values())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fast_mixing_model_has_the_gain_and_bias_of_plain_sweeps(seed, monkeypatch):
+    monkeypatch.setattr(exact_chain, "OPERATIONS", 0)
+    rng, h = np.random.default_rng(seed), np.zeros(700)
+    transitions, rewards = garnet(700, rng), rng.normal(size=(700, 3))
+    for _sweep in range(400):
+        before = h - h[0]
+        h = np.max(rewards + np.stack([p @ before for p in transitions], axis=1), axis=1)
+    process = mdpstudio.from_arrays(transitions, rewards)
+    solution = mdpstudio.solve(process, criterion="average")
+    np.testing.assert_allclose(solution.gain, h[0], atol=1e-9)
+    np.testing.assert_allclose(solution.bias - solution.bias[0], before, atol=1e-9)
+    assert mdpstudio.solve(process, criterion="average", policy="uniform").error_bound <= 1e-6
+
+
+def test_uneven_gambles_between_the_infinities_need_no_fractions(monkeypatch):
+    monkeypatch.setattr(exact_chain, "OPERATIONS", 0)
+    rows = [f"{i} _ {i - 1} 1/2 0; {i} _ {i + 1} 1/2 0" for i in range(1, 321)]
+    solution = mdpstudio.solve(model(";".join(["0 _ 0 1 -1", *rows, "321 _ 321 1 1"])))
+    assert solution.values.tolist() == [-math.inf] * 161 + [math.inf] * 161
+
+
+def test_an_even_gamble_among_uneven_ones_is_still_finite():
+    rows = [f"{i} _ {i - 1} 1/2 0; {i} _ {i + 1} 1/2 0" for i in range(1, 320)]
+    solution = mdpstudio.solve(model(";".join(["0 _ 0 1 -1", *rows, "320 _ 320 1 1"])))
+    assert solution.values.tolist() == [-math.inf] * 160 + [0] + [math.inf] * 160
+
+
+def test_undiscounted_rounds_on_a_slippery_grid_do_not_trade_near_ties_for_ever():
+    truth = mdpstudio.solve(mdpstudio.Process(slippery_grid(10_000)), discount=1)
+    run = Run(truth, POLICY_ITERATION)
+    run.extend(200)
+    assert run.ending is Ending.CONVERGED
 
 
 @sizes

@@ -7,10 +7,14 @@ import pytest
 from pytest import approx
 
 from mdpstudio import solve
+from mdpstudio.model.policy import Policy
+from mdpstudio.solvers import run as run_module
 from mdpstudio.solvers import true_values
 from mdpstudio.solvers.bellman import Bellman
-from mdpstudio.solvers.methods import IN_PLACE, VALUE_ITERATION
+from mdpstudio.solvers.endings import Ending
+from mdpstudio.solvers.methods import IN_PLACE, MODIFIED, POLICY_ITERATION, VALUE_ITERATION
 from mdpstudio.solvers.policy_iteration import policy_iteration
+from mdpstudio.solvers.run import Run
 from tests.stories import model
 
 
@@ -18,6 +22,7 @@ from tests.stories import model
 def either_arithmetic(request, monkeypatch):
     if request.param == "floats":
         monkeypatch.setattr(true_values, "ALWAYS_EXACT_ARROWS", 0)
+        monkeypatch.setattr(run_module, "ALWAYS_EXACT_ARROWS", 0)
 
 
 pytestmark = pytest.mark.usefixtures("either_arithmetic")
@@ -40,6 +45,43 @@ def test_equally_good_policies_are_shown_as_tied_and_not_swapped_for_ever():
     assert solution.values == approx([7.5, 15, 15])
     assert solution.best_actions["S"] == ["left", "right"]
     assert solution.iterations <= 2
+
+
+def watched(process, method, first_rows):
+    truth = solve(process)
+    run = Run(truth, method, first_policy=Policy.choosing(truth.model, np.array(first_rows)))
+    run.extend()
+    assert run.ending is Ending.CONVERGED
+    return [run.frame(k) for k in range(1, run.length + 1)]
+
+
+@pytest.mark.parametrize(("method", "waiting"), [(POLICY_ITERATION, -math.inf), (MODIFIED, -1)])
+def test_a_watched_run_recovers_from_a_first_policy_that_never_ends(method, waiting):
+    frames = watched(model("A wait A 1 -1; A go End 1 -3"), method, [0, 2])
+    assert (frames[0].values[0], frames[-1].values[0]) == (waiting, -3)
+    assert frames[-1].policy.taken.tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_watched_run_keeps_an_action_that_ties(first):
+    rows = "S left L 1 0; S right R 1 0; L go S 0.4 9; L go L 0.6 9; R go S 0.4 9; R go R 0.6 9"
+    _evaluated, improved = watched(model(rows, "0.5"), POLICY_ITERATION, [first, 2, 3])
+    assert improved.policy.taken[first]
+    assert improved.values == approx([7.5, 15, 15])
+
+
+def test_a_watched_run_gives_up_a_stake_of_nothing():
+    process = model("A idle A 1 0; A bet Win 2/5 1; A bet Lose 3/5 0")
+    last = watched(process, POLICY_ITERATION, [0, 2, 3])[-1]
+    assert (last.values[0], last.policy.taken[1]) == (approx(0.4), True)
+
+
+@pytest.mark.parametrize("method", [None, "relative-value-iteration"])
+def test_the_average_reward_is_3_by_touring(method):
+    process = model("A stay A 1 2; A tour B 1 0; B back A 1 6")
+    solution = solve(process, criterion="average", method=method)
+    assert (solution.gain, solution.bias) == (approx([3, 3]), approx([-1.5, 1.5]))
+    assert solution.policy["A"] == "tour"
 
 
 def test_float_noise_does_not_break_a_tie():

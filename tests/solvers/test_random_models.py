@@ -1,7 +1,6 @@
 """Random small models against the oracle, solved in fractions and in certified floats."""
 
 import math
-from fractions import Fraction
 from functools import cache
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 import mdpstudio
 from mdpstudio.solvers import true_values
 from tests import oracle
+from tests.oracle import distance
 from tests.stories import process, random_story
 
 SEEDS = range(250)
@@ -23,13 +23,6 @@ def arithmetic(request, monkeypatch):
 @cache
 def optimum(seed):
     return oracle.optimum(random_story(seed))
-
-
-def distance(found, true):
-    true = oracle.limit(true)
-    if math.isinf(found) or math.isinf(true):
-        return 0 if found == true else math.inf
-    return max(abs(Fraction(found) - true) - oracle.SLACK, 0)
 
 
 def assert_values(solution, values, seed):

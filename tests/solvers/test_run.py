@@ -37,7 +37,7 @@ def floats(values):
 def test_k_sweeps_give_the_exact_k_step_values(method, policy):
     for seed in range(80):
         tale, k = random_story(seed), 1 + seed % 7
-        values, q = oracle.sweeps(tale, k, method is IN_PLACE, policy == "uniform")
+        values, q = oracle.sweeps(tale, k, method is IN_PLACE, policy and tale.uniform)
         solution = mdpstudio.solve(process(tale), sweeps=k, method=method.name, policy=policy)
         assert solution.values.tolist() == floats(values), seed
         assert solution.iterations == k
