@@ -29,7 +29,7 @@ def solution_json(solution: "Solution") -> dict[str, Any]:
         numbers = {"gain": solution.gain, "bias": solution.values}
         keys.remove("discount")
     if solution.horizon is not None:
-        keys += ["horizon", "policy_by_step"]
+        keys += ["horizon", "policy_by_step"] if solution.optimal else ["horizon"]
     states = solution.model.states
     result = {key: dict(zip(states, x.tolist(), strict=True)) for key, x in numbers.items()}
     bound = {"error_bound": Fraction(0)} if solution.exact and not solution.error_bound else {}

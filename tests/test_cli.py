@@ -98,6 +98,7 @@ def test_average_reward_prints_gain_and_bias(run):
     result = strict(run("solve two.csv --criterion average --json")[1])
     assert (result["gain"], result["bias"]) == ({"A": 2, "B": 2}, {"A": -0.5, "B": 0.5})
     assert result["policy"] == {"A": "go", "B": "go"}
+    assert "bound is on the gain" in run("solve two.csv --criterion average --sweeps 3")[2]
     assert "A 2 -0.5 go" in " ".join(run("solve two.csv --criterion average")[1].split())
 
 
@@ -105,6 +106,7 @@ def test_a_horizon_prints_its_policy_for_each_step(run):
     command = "solve student.csv --discount 1 --horizon 2"
     result = strict(run(command + " --json")[1])
     assert (result["values"]["C2"], result["policy_by_step"]["C2"]) == (8, ["Study", "Sleep"])
+    assert "policy_by_step" not in strict(run(command + " --policy uniform --json")[1])
     assert "Study from t = 0; Sleep from t = 1" in run(command)[1]
 
 

@@ -1,5 +1,6 @@
 """The Bellman operators, written once for floats and for exact fractions."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -89,8 +90,32 @@ class Bellman:
 
     def ahead(self, v: Numbers) -> Numbers:
         """gamma * sum_s' p(s' | s, a) v(s'), for each row."""
-        discounted: Numbers = self.gamma * self.expected(v[self.target])
+        if self._long_rows and (shared := _over_one_denominator(v)):
+            # Adding whole numbers saves reducing a long fraction for every arrow.
+            (numerators, denominator), (weights, totals) = shared, self._whole_chances
+            sums = np.add.reduceat(weights * numerators[self.target], self.first_arrow[:-1])
+            means = np.array(list(map(Fraction, sums, totals * denominator)), object)
+        else:
+            means = self.expected(v[self.target])
+        discounted: Numbers = self.gamma * means
         return discounted
+
+    def operations(self, v: Numbers) -> int:
+        """What ahead(v) costs, counted in operations on long fractions."""
+        if self._long_rows and _over_one_denominator(v):
+            return 2 * len(self.r) + len(self.p) // 64
+        return len(self.p)
+
+    @property
+    def _long_rows(self) -> bool:
+        return self.exact and len(self.p) > 2 * len(self.r)
+
+    @cached_property
+    def _whole_chances(self) -> tuple[Numbers, Numbers]:
+        """Each arrow's numerator, over its row's denominator."""
+        top, bottom = np.array([p.as_integer_ratio() for p in self.p], object).T
+        totals = np.array([math.lcm(*x) for x in np.split(bottom, self.first_arrow[1:-1])], object)
+        return top * (totals[self.row_of] // bottom), totals
 
     def q(self, v: Numbers) -> Numbers:
         q: Numbers = self.r + self.ahead(v)
@@ -98,6 +123,8 @@ class Bellman:
 
     def drift(self, v: Numbers) -> Numbers:
         """ahead(v) - v(s), summed over differences so that a chance of 1e-17 is not lost."""
+        if self._long_rows:  # Fractions lose nothing.
+            return np.asarray(self.ahead(v) - v[self.owner])
         change = self.expected(v[self.target] - v[self.source])
         drift: Numbers = self.gamma * change - self.leak * v[self.owner]
         return drift
@@ -160,6 +187,18 @@ class Bellman:
             r_size=np.add.reduceat(policy.chances() * self.r_size, self.first_row[:-1]),
             ends=self.ends[self.first_row[:-1]],
         )
+
+
+def _over_one_denominator(v: Numbers) -> tuple[Numbers, int] | None:
+    """None if some are not fractions, or if that would make them much longer."""
+    if not all(isinstance(x, Fraction | int) for x in v):
+        return None
+    common, most = 1, 2 * max(x.denominator for x in v).bit_length() + 64
+    for x in v:
+        common = math.lcm(common, x.denominator)
+        if common.bit_length() > most:
+            return None
+    return np.array([x.numerator * (common // x.denominator) for x in v], object), common
 
 
 def signed(model: Model, x: Numbers) -> Numbers:

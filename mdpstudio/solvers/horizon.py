@@ -42,7 +42,7 @@ def backward_induction(
     for time in reversed(range(len(stages))):
         checkpoint()
         if exact:
-            budget.spend(len(bellman.p), max(v, key=lambda x: x.denominator))
+            budget.spend(bellman.operations(v), max(v, key=lambda x: x.denominator))
         else:
             size = bellman.r_size.max() + np.abs(v).max()
             bound = float(model.discount) * bound + terms * EPSILON * size

@@ -45,13 +45,14 @@ def modified_policy_iteration(task: Task, last: Sweep) -> Iterator[Sweep]:
     """Each policy gets a few sweeps in place of a full evaluation."""
     bellman = task.bellman
     while True:
-        assert last.policy
-        sweep = backed_up(bellman, last.v, last.policy)
+        policy = last.policy
+        assert policy is not None
+        sweep = backed_up(bellman, last.v, policy)
         if last.turn < task.options.evaluations:
             last = sweep._replace(round=last.round + (not last.turn), turn=last.turn + 1)
         else:
-            policy = _greedy(bellman, last.policy, tied_best(bellman, sweep.q, last.v))
-            last = Sweep(sweep.q, last.v, policy, Phase.IMPROVE, last.round)
+            better = _greedy(bellman, policy, tied_best(bellman, sweep.q, last.v))
+            last = Sweep(sweep.q, last.v, better, Phase.IMPROVE, last.round)
         yield last
 
 

@@ -53,7 +53,8 @@ def policy_iteration(bellman: Bellman, policy: Ints, best_bias: bool = False) ->
         seen.add(hash(policy.tobytes()))
         current = evaluate(bellman, policy, experience, budget, len(seen))
         if bellman.exact:
-            budget.spend(2 * len(bellman.p), max(current.bias, key=lambda v: v.denominator))
+            longest = max(current.bias, key=lambda v: v.denominator)
+            budget.spend(2 * bellman.operations(current.bias), longest)
         improved = _improved(bellman, current, best_bias)
         if improved is None:
             return current
@@ -86,6 +87,8 @@ def advantage(bellman: Bellman, current: Evaluation, term: int) -> tuple[Numbers
 
 
 def _improved(bellman: Bellman, current: Evaluation, best_bias: bool) -> Ints | None:
+    if len(bellman.r) == bellman.n_states:
+        return None  # There is nothing to choose.
     # On large models the last term is too ill-conditioned to follow in floats.
     last = 2 if bellman.exact or best_bias or bellman.n_states <= DENSE_STATES else 1
     terms = [1] if bellman.discount < 1 else range(last + 1)

@@ -101,6 +101,9 @@ def _after_sweeps(run: Run) -> Solution:
     if swept.optimal:
         chosen = Policy.choosing(model, Bellman.of(model).first_of(best), OPTIMAL)
         swept = replace(swept, followed=chosen)
+    if swept.gain is not None:
+        text = _("The bound is on the gain. The sweeps' relative values stand in for the bias.")
+        swept = replace(swept, notices=(*swept.notices, text))
     return replace(swept, best_rows=best)
 
 

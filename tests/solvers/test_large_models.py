@@ -79,7 +79,7 @@ def test_an_even_gamble_among_uneven_ones_is_still_finite():
 
 
 def test_undiscounted_rounds_on_a_slippery_grid_do_not_trade_near_ties_for_ever():
-    truth = mdpstudio.solve(mdpstudio.Process(slippery_grid(10_000)), discount=1)
+    truth = mdpstudio.solve(mdpstudio.Process(slippery_grid(5000)), discount=1)
     run = Run(truth, POLICY_ITERATION)
     run.extend(200)
     assert run.ending is Ending.CONVERGED

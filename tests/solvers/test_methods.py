@@ -139,7 +139,10 @@ def test_each_round_of_policy_iteration_is_no_worse_and_the_last_is_best(exact):
         for before, after in pairwise(rounds):
             rises = [(after[s] - before[s]) * (-1 if story.minimise else 1) for s in after]
             assert min(rises) >= -oracle.SLACK, seed
-        assert max(abs(rounds[-1][s] - v) for s, v in true(seed).items()) <= 1e-6, seed
+        for state, v in true(seed).items():
+            # In floats an infinite value has the best gain, but need not have the best bias.
+            allowed = oracle.SLACK if exact else 1e-6 + abs(v) * 1e-40
+            assert abs(rounds[-1][state] - v) <= allowed, seed
 
 
 def test_modified_policy_iteration_evaluates_so_many_times_and_then_turns_greedy(exact):
