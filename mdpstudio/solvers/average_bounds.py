@@ -19,7 +19,8 @@ def certify_average(bellman: Bellman, candidate: Evaluation) -> Certificate | No
     result, bound = certify_evaluation(candidate)
     if len(bellman.r) > bellman.n_states:
         lead, noise = advantage(bellman, result, 0)
-        if lead.max() > noise or (bellman.p.min() < _VISIBLE and np.ptp(result.gain) > noise):
+        # Tidying has moved the gains by a few roundings since the policy was chosen.
+        if lead.max() > 16 * noise or (bellman.p.min() < _VISIBLE and np.ptp(result.gain) > noise):
             return None
         bound += advantage(bellman, result, 1)[0][lead >= -noise].max(initial=0)
     return Certificate(result, float(bound)) if math.isfinite(bound) else None
@@ -28,8 +29,11 @@ def certify_average(bellman: Bellman, candidate: Evaluation) -> Certificate | No
 def certify_infinities(
     bellman: Bellman, rows: Bellman, candidate: Evaluation
 ) -> Certificate | None:
-    """Gambles between the two infinities, where none of these rows comes close to being even."""
-    proof = certify_average(bellman, candidate)
+    """Gambles between the two infinities, where none of these rows comes close to being even.
+
+    Only where there is nothing to choose is the bound on the gain a proof.
+    """
+    proof = certify_average(bellman, candidate) if len(bellman.r) == bellman.n_states else None
     if proof is None:
         return None
     gain, ends = proof.result.gain, rows.ends[rows.first_row[:-1]]

@@ -2,6 +2,7 @@
 
 Elimination reduces a long fraction at every step. Lifting needs one inverse modulo the prime and
 short products, and makes fractions only at the end (Dixon, Numerische Mathematik 40, 1982).
+FLINT does this faster, but in one call that holds the interpreter and cannot be cancelled.
 """
 
 import math

@@ -82,7 +82,10 @@ def true_values(
                 proof = certify_infinities(bellman, rows, result)
     if proof and proof.bound > tolerance and not _is_informative(proof, average):
         proof = None
-    if proof is None or (proof.bound > tolerance and _affordably_exact(model)):
+    hopeless = average and len(model.states) > MOST_EXACT_STATES
+    if not hopeless and (
+        proof is None or (proof.bound > tolerance and _affordably_exact(model, average))
+    ):
         with suppress(TooCostly):
             return _exact_solution(question, start, rounds)
     if proof is None:
@@ -117,9 +120,10 @@ def _exact_solution(question: _Question, start: Ints, rounds: int) -> Solution:
         raise StudioError(_("The values are finite, but too large to write down.")) from None
 
 
-def _affordably_exact(model: Model) -> bool:
+def _affordably_exact(model: Model, average: bool) -> bool:
+    """A bias takes several solves, in longer fractions."""
     return (
-        len(model.states) <= _AFFORDABLY_EXACT_STATES
+        len(model.states) <= _AFFORDABLY_EXACT_STATES / (3 if average else 1)
         and len(model.target) <= _AFFORDABLY_EXACT_ARROWS
     )
 

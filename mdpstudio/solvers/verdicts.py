@@ -19,7 +19,7 @@ def ergodicity(model: Model, classes: Classes) -> str:
 def every_policy(model: Model, verdict: Verdict) -> str:
     if verdict.witness is not None:
         classes = classes_of(Bellman.of(model).only(verdict.witness))
-        text = _("Not every policy is ergodic. Under the witness, {reason}")
+        text = _("Not every policy gives an ergodic chain. With one of them, {reason}")
         return text.format(reason=_fault(model, classes))
     if verdict.ergodic:
         return _("Every policy gives an ergodic chain: irreducible and aperiodic.")

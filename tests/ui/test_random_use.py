@@ -74,7 +74,7 @@ def assert_fresh(user):
         if truth.horizon is None or not (setting.starts or setting.options.start):
             expected = mdpstudio.solve(fresh, policy=policy, **options).values
             assert truth.values.astype(float) == pytest.approx(expected)
-    policy, average = window.workspace.policy, window.player.setting.average
+    policy, average = window.workspace.policy, window.workspace.average
     if (sample := window.walker.sample) and not average:
         seed, limit = window.walker.seed, window.walker.limit
         again = mdpstudio.simulate(fresh, policy=policy, episodes=3, seed=seed, limit=limit)
