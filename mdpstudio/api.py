@@ -1,6 +1,6 @@
 """The functions that Python programs call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -10,13 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
+from mdpstudio.editing.parameters import set_value
+from mdpstudio.errors import InputError
 from mdpstudio.formats.registry import open_file, save_file
+from mdpstudio.i18n import _
 from mdpstudio.model.arrays import model_from_arrays
 from mdpstudio.model.compiling import compile_model
 from mdpstudio.model.decompiling import to_document
 from mdpstudio.model.document import DEFAULT_DISCOUNT, Document
 from mdpstudio.model.model import Model
 from mdpstudio.model.names import UNIFORM, clean_text
+from mdpstudio.model.parameters import parameter_name
 from mdpstudio.model.problems import Problem
 from mdpstudio.model.validation import Checked, check, read_discount
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution, state_index
@@ -61,7 +65,9 @@ class Process:
 
     @property
     def discount(self) -> float:
-        return float(read_discount(str(self._source.discount)))
+        if isinstance(self._source, Model):
+            return float(self._source.discount)
+        return float(read_discount(self._source.discount, self._source.scope))
 
     @property
     def policies(self) -> tuple[str, ...]:
@@ -80,11 +86,33 @@ class Process:
         if discount is None:
             return self
         text = clean_text(str(discount))
-        gamma = read_discount(text)
         if isinstance(self._source, Model):
-            return Process(replace(self._source, discount=gamma), self.notices)
-        changed = Process(structs.replace(self._source, discount=text), self.notices)
-        changed._checked = self._checked.updated(changed.document)
+            return Process(replace(self._source, discount=read_discount(text)), self.notices)
+        read_discount(text, self._source.scope)
+        return self._edited(structs.replace(self._source, discount=text))
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The value of each named number that has one."""
+        values = {} if isinstance(self._source, Model) else self._source.scope.values
+        names = [] if isinstance(self._source, Model) else [p.name for p in self._source.parameters]
+        return {name: float(values[name]) for name in names if name in values}
+
+    def with_parameters(self, values: Mapping[str, Discount] | None) -> "Process":
+        if not values:
+            return self
+        document = Document() if isinstance(self._source, Model) else self._source
+        for name, value in values.items():
+            document = set_value(document, parameter_name(name), str(value))
+        for name in map(parameter_name, values):
+            if name in document.scope.faults:
+                message = _('The parameter "{name}": {reason}')
+                raise InputError(message.format(name=name, reason=document.scope.faults[name]))
+        return self._edited(document)
+
+    def _edited(self, document: Document) -> "Process":
+        changed = Process(document, self.notices)
+        changed._checked = self._checked.updated(document)
         return changed
 
     @cached_property
@@ -124,6 +152,7 @@ def solve(
     model: Process,
     *,
     discount: Discount | None = None,
+    set: Mapping[str, Discount] | None = None,
     tolerance: float = DEFAULT_TOLERANCE,
     method: str | None = None,
     policy: str | None = None,
@@ -133,7 +162,7 @@ def solve(
     exact: bool = False,
 ) -> Solution:
     """The optimal values, or a policy's, or those after some sweeps. Raises ModelError."""
-    compiled = _compiled(model, discount)
+    compiled = _compiled(model, discount, set)
     return solve_model(compiled, tolerance, method, policy, sweeps, horizon, criterion, exact)
 
 
@@ -142,12 +171,13 @@ def analyse(
     *,
     policy: str = UNIFORM,
     discount: Discount | None = None,
+    set: Mapping[str, Discount] | None = None,
     exact: bool = False,
 ) -> "Analysis":
     """Classes, ergodicity, stationary distributions and absorption. Raises ModelError."""
     from mdpstudio.solvers.analysis import Analysis
 
-    return Analysis(policy_to_follow(_compiled(model, discount), policy), exact)
+    return Analysis(policy_to_follow(_compiled(model, discount, set), policy), exact)
 
 
 def simulate(
@@ -157,6 +187,7 @@ def simulate(
     seed: int = 0,
     policy: str = UNIFORM,
     discount: Discount | None = None,
+    set: Mapping[str, Discount] | None = None,
     start: str | None = None,
     limit: int | None = None,
 ) -> "Simulation":
@@ -164,7 +195,7 @@ def simulate(
     from mdpstudio.solvers.episodes import DEFAULT_LIMIT, start_distribution
     from mdpstudio.solvers.simulation import simulate_policy
 
-    compiled = _compiled(model, discount)
+    compiled = _compiled(model, discount, set)
     first = start_distribution(compiled, None if start is None else state_index(compiled, start))
     steps = DEFAULT_LIMIT if limit is None else limit
     return simulate_policy(policy_to_follow(compiled, policy), first, episodes, seed, steps)
@@ -177,6 +208,7 @@ def render(
     with importing_qt():
         from mdpstudio.ui.headless import render_figure
 
+    model = model.with_parameters(options.pop("set", None))
     # How a table was read is no part of its figure.
     solution = solve(Process(model.document), **options) if values or options else None
     render_figure(model._checked, solution, Path(path), options.get("sweeps"))
@@ -191,7 +223,9 @@ def show(model: Process) -> None:
     run_editor(model.document)
 
 
-def _compiled(model: Process, discount: Discount | None) -> Model:
+def _compiled(
+    model: Process, discount: Discount | None, values: Mapping[str, Discount] | None
+) -> Model:
     if not isinstance(model, Process):
         raise TypeError("expected a model: call load() or from_arrays() first")
-    return model.with_discount(discount)._model
+    return model.with_parameters(values).with_discount(discount)._model

@@ -5,13 +5,16 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mdpstudio import printing
 from mdpstudio.errors import InputError, ModelError, StudioError
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.printing import print_json, print_notices, print_table
 from mdpstudio.ui.display import importing_qt, require_display
+
+if TYPE_CHECKING:
+    from mdpstudio.api import Process
 
 DONE, MODEL_HAS_ERRORS, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
 
@@ -81,6 +84,9 @@ def _parser() -> argparse.ArgumentParser:
     sub["render"].add_argument("--values", action="store_true", help=_("show the solution"))
     for name in ("solve", "analyse", "simulate", "convert", "render"):
         sub[name].add_argument("--discount", metavar="G", help=_("from 0 to 1"))
+    for name in ("check", "solve", "analyse", "simulate", "convert", "render"):
+        text = _("give a parameter this value; may be repeated")
+        sub[name].add_argument("--set", metavar="p=0.3", action="append", default=[], help=text)
     for name in ("solve", "analyse", "simulate", "render"):
         default = "optimal" if name in ("solve", "render") else "uniform"
         text = _("optimal, uniform, or one saved in the file; default {name}").format(name=default)
@@ -134,9 +140,8 @@ def _examples(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from mdpstudio import api
 
-    model = api.load(options.file)
+    model = _loaded(options)
     problems: list[dict[str, str | None]] = []
     for problem in model.problems:
         where = problem.where
@@ -172,7 +177,7 @@ def _problem(
 def _solve(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
-    solution = api.solve(api.load(options.file), **_given(options))
+    solution = api.solve(_loaded(options), **_given(options))
     if options.json:
         print_json(printing.solution_json(solution))
     else:
@@ -183,7 +188,7 @@ def _solve(options: argparse.Namespace) -> int:
 def _analyse(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
-    analysis = api.analyse(api.load(options.file), **_given(options))
+    analysis = api.analyse(_loaded(options), **_given(options))
     if options.json:
         print_json(printing.analysis_json(analysis, options.steps))
     else:
@@ -194,7 +199,7 @@ def _analyse(options: argparse.Namespace) -> int:
 def _simulate(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
-    simulation = api.simulate(api.load(options.file), **_given(options))
+    simulation = api.simulate(_loaded(options), **_given(options))
     if options.json:
         print_json(printing.simulation_json(simulation))
     else:
@@ -205,7 +210,7 @@ def _simulate(options: argparse.Namespace) -> int:
 def _convert(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
-    model = api.load(options.file).with_discount(options.discount)
+    model = _loaded(options).with_discount(options.discount)
     api.save(model, options.out, to=options.to)
     print_notices(model.notices)
     message = _("Saved {path}, with discount {discount}.")
@@ -216,10 +221,19 @@ def _convert(options: argparse.Namespace) -> int:
 def _render(options: argparse.Namespace) -> int:
     from mdpstudio import api
 
-    model = api.load(options.file)
+    model = _loaded(options)
     api.render(model, options.out, values=options.values, **_given(options))
     print_notices(model.notices)
     return DONE
+
+
+def _loaded(options: argparse.Namespace) -> "Process":
+    from mdpstudio import api
+
+    pairs = [text.partition("=") for text in options.set]
+    if not all(value for _name, _sign, value in pairs):
+        raise InputError(_("Write a parameter's value as --set p=0.3."))
+    return api.load(options.file).with_parameters({name: value for name, _sign, value in pairs})
 
 
 def _given(options: argparse.Namespace) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from mdpstudio.diagram.shapes import Caption, Style
 from mdpstudio.i18n import _
 from mdpstudio.model.distributions import read_distribution
 from mdpstudio.model.document import Action, Ref, State, StateId
-from mdpstudio.model.expressions import evaluate, is_number
+from mdpstudio.model.expressions import Scope, evaluate, is_number
 from mdpstudio.model.numerals import short_text, typeset
 from mdpstudio.model.problems import Problem
 
@@ -18,11 +18,11 @@ Line = tuple[str, Style]
 
 
 def captions(
-    key: StateId, state: State, costs: bool, problems: Sequence[Problem], note: int
+    key: StateId, state: State, costs: bool, problems: Sequence[Problem], note: int, scope: Scope
 ) -> list[Caption]:
     """In the order in which they choose their places: those with the least freedom first."""
     found = sorted(
-        _numbers(key, state, costs, 0 if state.terminal else note),
+        _numbers(key, state, costs, 0 if state.terminal else note, scope),
         key=lambda c: (c.pinned is None, not c.framed),
     )
     if state.start is not None:
@@ -30,7 +30,7 @@ def captions(
     return found + _marks(problems)
 
 
-def _numbers(key: StateId, state: State, costs: bool, note: int) -> list[Caption]:
+def _numbers(key: StateId, state: State, costs: bool, note: int, scope: Scope) -> list[Caption]:
     found = []
     on_state = [state.reward]
     for index, action in enumerate(state.actions):
@@ -43,7 +43,9 @@ def _numbers(key: StateId, state: State, costs: bool, note: int) -> list[Caption
             on_state += on_action  # A reward process: what every arrow pays belongs to the state.
         else:
             shared = None
-        for number, (arrow, chance) in enumerate(zip(action.arrows, _chances(action), strict=True)):
+        for number, (arrow, chance) in enumerate(
+            zip(action.arrows, _chances(action, scope), strict=True)
+        ):
             own = [arrow.reward] if shared is None else []
             if shared is None and not action.name and on_state == [state.reward]:
                 own.append(action.reward)
@@ -68,11 +70,11 @@ def _marks(problems: Sequence[Problem]) -> list[Caption]:
     return list(found.values())[:_MOST_MARKS]
 
 
-def _chances(action: Action) -> list[tuple[Line, ...]]:
+def _chances(action: Action, scope: Scope) -> list[tuple[Line, ...]]:
     texts = tuple([arrow.probability for arrow in action.arrows])
     if action.name and texts in (("",), ("1",), ("1.0",)):
         return [()]  # An action with one sure outcome is a plain labelled arrow.
-    share = read_distribution(texts).share
+    share = read_distribution(texts, scope).share
     blank = ("?" if share is None else short_text(share), Style.BLANK)
     return [(_line(typeset(text), Style.PROBABILITY) if text else blank,) for text in texts]
 

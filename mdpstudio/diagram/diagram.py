@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from mdpstudio.diagram import captions, routing
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.index import BoxIndex
 from mdpstudio.diagram.labelling import Obstacles, place_labels
+from mdpstudio.diagram.notes import note_shape
 from mdpstudio.diagram.shapes import Figure, Node, Strokes
-from mdpstudio.model.document import Action, Arrow, Document, State, StateId
+from mdpstudio.model.document import Action, Arrow, Document, Ref, State, StateId
+from mdpstudio.model.grid import CELL
 from mdpstudio.model.problems import Problem
 
 # Up to here, settling redoes every figure, so the picture depends on the document alone. Beyond
@@ -31,6 +34,7 @@ class Diagram:
         self.arrow_count = 0
         self.view: Box | None = None  # The marks of problems keep inside it.
         self.note_width = 0
+        self.solo = ""  # If given, only the actions of this name are drawn.
         self.rerouted = False  # Whether the last edit moved any state or curve.
         self.unsettled: set[StateId] = set()
         # Dragged through a thicket, figures go without labels, which would only be in the way.
@@ -58,10 +62,14 @@ class Diagram:
         """
         before, self.document = self.document, document
         changed = document.states.differences(before.states)
+        if document.grid or before.grid:
+            return self._show_tiles(before, changed, problems)
         existed = self.nodes.keys() & changed
         redone = self._remark(problems).union(changed, self._reroute(before, changed))
         if document.objective != before.objective:
             redone |= self.nodes.keys()
+        elif document.scope is not before.scope:  # Blank probabilities may stand for other numbers.
+            redone |= self._figures.keys()
         earlier = {key: self._figures.pop(key) for key in redone if key in self._figures}
         few = len(redone) <= _MOST_NEIGHBOURS
         # What was on show is needed again at once. The rest waits until it is asked for.
@@ -85,7 +93,58 @@ class Diagram:
             areas += [figure.box, earlier[key].box] if whole else figure.differences(earlier[key])
         if self.is_small and redone and before.states:
             self.unsettled.update(self.nodes)
-        return areas if few else None
+        return areas + self._note_areas(before) if few else None
+
+    def _show_tiles(
+        self, before: Document, changed: list[StateId], problems: tuple[Problem, ...]
+    ) -> list[Box] | None:
+        """A grid's states are bare squares, with no strokes and no labels."""
+        document, grid, old = self.document, self.document.grid, before.grid
+        if not (grid and old) or (grid.rows, grid.columns) != (old.rows, old.columns):
+            if before.states or old:
+                kept = self.view, self.note_width, self.solo
+                self.__dict__.update(Diagram().__dict__)
+                self.view, self.note_width, self.solo = kept
+                self.show(document, problems)
+                return None
+            old = None
+        assert grid
+        for key in changed:
+            self.arrow_count -= self.arrow_counts.pop(key, 0)
+            if state := document.states.get(key):
+                self.arrow_counts[key] = state.arrow_count
+                self.arrow_count += state.arrow_count
+                if key not in self.nodes:
+                    self.nodes[key], self.targets[key] = Node.tile(key, state), frozenset()
+                    self._reach[key] = self._node_boxes[key] = self.nodes[key].box
+            else:
+                del self.nodes[key], self.targets[key], self._reach[key], self._node_boxes[key]
+        self.rerouted = True
+        touched = self._remark(problems).union(
+            changed, grid.cells.differences(old.cells) if old else ()
+        )
+        has_jumps = old and any(
+            each[key].jump is not None for key in touched for each in (grid, old)
+        )
+        if (
+            not old
+            or has_jumps
+            or len(touched) > 200
+            or replace(grid, cells=old.cells, start=old.start) != old
+        ):
+            return None
+        half = CELL * (0.6 + 0.6j)
+        return [Box.at(grid.centre(key), half) for key in touched] + self._note_areas(before)
+
+    def _note_areas(self, before: Document) -> list[Box]:
+        keys = self.document.notes.differences(before.notes)
+        notes = [each.notes.get(key) for key in keys for each in (before, self.document)]
+        return [note_shape(note).box.grown(4) for note in notes if note]
+
+    def show_alone(self, action: str) -> None:
+        self.solo = action
+        self._strokes.clear()
+        self.make_room(self.note_width)
 
     def make_room(self, note_width: int) -> None:
         """For a note under every action's label. The labels are all placed afresh."""
@@ -127,17 +186,24 @@ class Diagram:
         return [self.figure(key) for key in sorted(keys)]
 
     def figure(self, key: StateId) -> Figure:
+        if self.document.grid:
+            return Figure.of(self.nodes[key], Strokes((), ()), ())
         return self._figures.get(key) or self._build(key)
 
     def unbuilt(self, area: Box) -> list[StateId]:
-        return [key for key in self.keys_in(area) if key not in self._figures]
+        keys = [] if self.document.grid else self.keys_in(area)
+        return [key for key in keys if key not in self._figures]
 
     def bounds(self) -> Box | None:
-        if not self.nodes:
-            return None
-        if self.arrow_count <= _MEASURED and len(self.nodes) <= _MEASURED:
-            return Box.union(figure.box for figure in self.figures(self.nodes))
-        return self._node_boxes.bounds().grown(_LABEL_ROOM)
+        boxes = [note_shape(note).box for note in self.document.notes.values()]
+        if grid := self.document.grid:
+            corners = [0j, grid.centre(grid.rows * grid.columns - 1)]
+            boxes.append(Box.around(corners).grown(CELL / 2 + 4))
+        elif self.arrow_count <= _MEASURED and len(self.nodes) <= _MEASURED:
+            boxes += [figure.box for figure in self.figures(self.nodes)]
+        else:
+            boxes.append(self._node_boxes.bounds().grown(_LABEL_ROOM))
+        return Box.union(boxes) if boxes else None
 
     def _reroute(self, before: Document, changed: list[StateId]) -> set[StateId]:
         """Forget the curves that an edit affects. A retyped number affects none."""
@@ -232,8 +298,15 @@ class Diagram:
                 others = [n for n in self.nodes_in(area) if n.key != key]
                 taken += [n.centre + n.radius * routing.AROUND for n in others]
                 strokes = routing.with_loops(node, state, strokes, np.concatenate([[], *taken]))
+            if self.solo:
+                shown = tuple(link for link in strokes.links if self._is_shown(link.ref))
+                dots = tuple(dot for dot in strokes.dots if self._is_shown(dot.ref))
+                strokes = Strokes(shown, dots, strokes.start)
             self._strokes[key] = strokes
         return self._strokes[key]
+
+    def _is_shown(self, ref: Ref) -> bool:
+        return not self.solo or ref.is_state or self.document.action(ref).name == self.solo
 
     def _build(self, key: StateId, earlier: Figure | None = None) -> Figure:
         node, state, own = self.nodes[key], self.document.states[key], self._stroked(key)
@@ -241,8 +314,9 @@ class Diagram:
         wanted = (
             []
             if key in self.drafts
-            else captions.captions(key, state, costs, marks, self.note_width)
+            else captions.captions(key, state, costs, marks, self.note_width, self.document.scope)
         )
+        wanted = [caption for caption in wanted if self._is_shown(caption.ref)]
         if earlier:
             labels = place_labels(node, own, wanted, None, earlier.labels)
             self.unsettled.add(key)
@@ -276,9 +350,9 @@ class Diagram:
 def _skeleton(state: State | None) -> object:
     """All that the curves depend on."""
     return state and (
-        (state.name, state.position, state.terminal, state.start is None),
+        (state.name, state.position, state.terminal, state.start is None, state.colour),
         [
-            (a.has_dot, a.dot, a.bend, [(arrow.target, arrow.bend) for arrow in a.arrows])
+            (a.name, a.dot, a.bend, [(arrow.target, arrow.bend) for arrow in a.arrows])
             for a in state.actions
         ],
     )

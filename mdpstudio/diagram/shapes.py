@@ -11,6 +11,7 @@ import numpy as np
 from mdpstudio.diagram.geometry import Box, Curve, Points
 from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE, shortened, text_width
 from mdpstudio.model.document import Ref, State, StateId
+from mdpstudio.model.grid import CELL
 from mdpstudio.model.problems import Problem
 
 RADIUS = 50
@@ -27,11 +28,16 @@ class Node(NamedTuple):
     radius: float
     square: bool
     name: tuple[str, ...]  # In lines.
+    colour: str = ""
 
     @staticmethod
     def of(key: StateId, state: State) -> "Node":
         lines, radius = _fitted(state.name, state.terminal)
-        return Node(key, state.position or 0j, radius, state.terminal, lines)
+        return Node(key, state.position or 0j, radius, state.terminal, lines, state.colour)
+
+    @staticmethod
+    def tile(key: StateId, state: State) -> "Node":
+        return Node(key, state.position or 0j, CELL / 2 / SQUARE, True, ())
 
     @property
     def box(self) -> Box:

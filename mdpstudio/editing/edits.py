@@ -124,7 +124,7 @@ def set_action_reward(document: Document, ref: Ref, text: str) -> Document:
 
 def straighten(document: Document, refs: Iterable[Ref]) -> Document:
     """Hand bends, dots and labels back to automatic placement."""
-    for ref in refs:
+    for ref in [ref for ref in refs if not ref.is_note]:
         if ref.is_state:
             document = change(document, ref, label=None)
             continue
@@ -139,6 +139,9 @@ def straighten(document: Document, refs: Iterable[Ref]) -> Document:
 def delete(document: Document, refs: Iterable[Ref]) -> Document:
     """A state takes the arrows into it along; an action goes with its last arrow."""
     doomed = set(refs)
+    if notes := {ref for ref in doomed if ref.is_note}:
+        kept = document.notes.updated(dict.fromkeys(ref.state for ref in notes))
+        document, doomed = replace(document, notes=kept), doomed - notes
     gone = {ref.state for ref in doomed if ref.is_state}
     touched = {ref.state for ref in doomed}
     if gone:
@@ -182,6 +185,8 @@ def _reshaped(old: Action, new: Action) -> Action:
 
 def _with_states(document: Document, changes: Mapping[StateId, State | None]) -> Document:
     real = {key: state for key, state in changes.items() if state != document.states.get(key)}
+    if real and document.grid:
+        raise InputError(_("A grid is edited by painting. Edit > Turn into a Drawing frees it."))
     # The same object tells the history that there is nothing to undo.
     return replace(document, states=document.states.updated(real)) if real else document
 

@@ -5,12 +5,15 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from mdpstudio.editing import edits
+from mdpstudio.editing import edits, policies
+from mdpstudio.editing.parameters import add_parameter
 from mdpstudio.i18n import _
 from mdpstudio.model.distributions import read_distribution
 from mdpstudio.model.document import Document, Ref
-from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.expressions import Scope, evaluate, names_in
+from mdpstudio.model.names import LONGEST_NAME
 from mdpstudio.model.numerals import exact_text, short_text
+from mdpstudio.model.parameters import MOST_PARAMETERS
 from mdpstudio.model.problems import Kind, Problem
 
 _MOST_TAKERS = 6
@@ -31,7 +34,9 @@ class _Entry(NamedTuple):
 def fixes_for(problem: Problem, document: Document) -> list[Fix]:
     """The likeliest first."""
     where = problem.where
-    if where is None:
+    if problem.kind in (Kind.EXPRESSION, Kind.DISCOUNT, Kind.PARAMETER):
+        return _new_parameters(problem, document)
+    if where is None or (document.grid and not problem.of_policy):
         return []
     if problem.kind is Kind.DEAD_END:
         return [Fix(_("Mark as terminal"), partial(edits.change, ref=where, terminal=True))]
@@ -53,15 +58,37 @@ def fixes_for(problem: Problem, document: Document) -> list[Fix]:
             for index, arrow in enumerate(document.action(where).arrows)
         ]
     retyped = partial(_retyped, policy=problem.of_policy)
-    return [Fix(title, partial(retyped, texts=texts)) for title, texts in _remedies(entries)]
+    return [
+        Fix(title, partial(retyped, texts=texts))
+        for title, texts in _remedies(entries, document.scope)
+    ]
 
 
-def _remedies(entries: list[_Entry]) -> Iterator[tuple[str, dict[Ref, str]]]:
-    total = read_distribution(tuple(entry.text for entry in entries)).total
+def _new_parameters(problem: Problem, document: Document) -> list[Fix]:
+    texts = {document.discount, *[parameter.value for parameter in document.parameters]}
+    texts = document.states[problem.where.state].numbers if problem.where else texts
+    known = {parameter.name for parameter in document.parameters}
+    return [
+        Fix(_('Add the parameter "{name}"').format(name=name), partial(add_parameter, name=name))
+        for name in sorted({name for text in texts for name in names_in(text)} - known)
+        if f'"{name}"' in problem.message
+        and len(known) < MOST_PARAMETERS
+        and len(name) <= LONGEST_NAME
+    ]
+
+
+def _remedies(entries: list[_Entry], scope: Scope) -> Iterator[tuple[str, dict[Ref, str]]]:
+    total = read_distribution(tuple(entry.text for entry in entries), scope).total
     assert total is not None
-    typed = {entry.ref: evaluate(entry.text) for entry in entries if entry.text}
+    typed = {entry.ref: evaluate(entry.text, scope) for entry in entries if entry.text}
     if len(entries) == 1:
         yield _("Make it 1"), {entries[0].ref: "1"}
+        return
+    if any(names_in(entry.text) for entry in entries):
+        # A number in place of a formula would be right for one value of the parameter only.
+        for entry in entries[::-1][:_MOST_TAKERS] if len(typed) == len(entries) else ():
+            if total - typed[entry.ref] <= 1:
+                yield _("Give the rest to {name}").format(name=entry.name), {entry.ref: ""}
         return
     if total and total != 1:
         meant = {entry.ref: _meant(entry.text) for entry in entries if entry.text}
@@ -93,8 +120,10 @@ def _meant(text: str) -> Fraction:
 
 def _retyped(document: Document, texts: dict[Ref, str], policy: str) -> Document:
     for ref, text in texts.items():
-        fields: dict[str, object] = {"start" if ref.is_state else "probability": text}
         if policy:
-            fields = {"chances": document.action(ref).with_chance(policy, text).chances}
-        document = edits.change(document, ref, **fields)
+            document = policies.with_chance(document, policy, ref, text)
+        else:
+            document = edits.change(
+                document, ref, **{"start" if ref.is_state else "probability": text}
+            )
     return document

@@ -30,7 +30,7 @@ def _setting(name: str) -> Write:
 
 
 def set_discount(document: Document, text: str) -> Document:
-    read_discount(clean_text(text))
+    read_discount(clean_text(text), document.scope)
     return edits.change_model(document, discount=text)
 
 

@@ -54,7 +54,7 @@ def choose_action(document: Document, name: str, ref: Ref, adding: bool) -> Docu
     """Take this action for sure. With `adding`, it joins or leaves those that share equally."""
     state, chosen = document.states[ref.state], {ref.action}
     if adding and any(state.chances(name)):
-        now = read_distribution(state.chances(name)).probabilities or ()
+        now = read_distribution(state.chances(name), document.scope).probabilities or ()
         chosen = (chosen ^ {index for index, p in enumerate(now) if p}) or chosen
     share = str(Fraction(1, len(chosen)))
     texts = [share * (index in chosen) for index in range(len(state.actions))]
@@ -73,6 +73,13 @@ def set_chance(document: Document, name: str, ref: Ref, text: str) -> Document:
             else ["" if each else "0" for each in texts]
         )
     texts[ref.action] = clean_text(text)
+    return _with_state(document, ref.state, _with_row(state, name, texts))
+
+
+def with_chance(document: Document, name: str, ref: Ref, text: str) -> Document:
+    """This chance alone changes."""
+    state = document.states[ref.state]
+    texts = [text if index == ref.action else old for index, old in enumerate(state.chances(name))]
     return _with_state(document, ref.state, _with_row(state, name, texts))
 
 

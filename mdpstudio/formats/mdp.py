@@ -8,6 +8,7 @@ import msgspec
 
 from mdpstudio.errors import FileError, InputError
 from mdpstudio.formats.contents import Assembly, Contents
+from mdpstudio.formats.mdp_grid import grid_records, read_grid
 from mdpstudio.formats.mdp_schema import (
     FORMAT,
     VERSION,
@@ -15,13 +16,19 @@ from mdpstudio.formats.mdp_schema import (
     ArrowRecord,
     ChoiceRecord,
     MdpFile,
+    NoteRecord,
     Number,
+    ParameterRecord,
     Point,
     StateRecord,
 )
 from mdpstudio.i18n import _
-from mdpstudio.model.document import Action, Arrow, Document, State
-from mdpstudio.model.names import action_name, clean_text, policy_name, state_name
+from mdpstudio.model.document import Action, Arrow, Document, Note, State
+from mdpstudio.model.grid import MOVES, Grid
+from mdpstudio.model.grid_states import cell_name, grid_state
+from mdpstudio.model.names import action_name, clean_text, note_text, policy_name, state_name
+from mdpstudio.model.parameters import Parameter, parameter_name
+from mdpstudio.model.slots import Slots
 
 
 class _Header(msgspec.Struct):
@@ -45,7 +52,19 @@ def read(text: str) -> Contents:
             raise InputError(_('There is no state "{name}".').format(name=name))
         return assembly.keys[clean_text(name)]
 
+    grid = _grid(file, assembly)
+    parameters: dict[str, Parameter] = {}
+    notes = []
     try:
+        for index, each in enumerate(file.parameters):
+            place, name = ("parameters", index), each.name
+            if parameter_name(name) in parameters:
+                raise InputError(_('Two parameters are named "{name}".').format(name=name))
+            texts = map(_text, (each.value, each.low, each.high))
+            parameters[parameter_name(name)] = Parameter(parameter_name(name), *texts)
+        for index, note in enumerate(file.notes):
+            place = "notes", index
+            notes.append(Note(note_text(note.text), complex(*note.position)))
         for index, state in enumerate(file.states):
             place = "states", index
             if state_name(state.name) in assembly.keys:
@@ -81,7 +100,15 @@ def read(text: str) -> Contents:
         message = _('Entry {n} of "{list}": {reason}')
         raise FileError(message.format(n=place[1] + 1, list=place[0], reason=error)) from None
     discount, title = _text(file.discount), clean_text(file.title)
-    return Contents(Document(assembly.finished(), discount, file.objective, title, tuple(policies)))
+    states = assembly.finished()
+    if grid:
+        keys = [key for key in range(grid.rows * grid.columns) if grid[key].is_state]
+        made = {
+            key: grid_state(grid, key, old) for key, old in zip(keys, states.values(), strict=True)
+        }
+        states = Slots[State]().updated(made)
+    named = tuple(policies), tuple(parameters.values())
+    return Contents(Document(states, discount, file.objective, title, *named, Slots(notes), grid))
 
 
 def write(document: Document) -> str:
@@ -91,7 +118,11 @@ def write(document: Document) -> str:
     for state in document.states.values():
         start = False if state.start is None else state.start or True
         position, label = _pair(state.position), _pair(state.label)
-        states.append(StateRecord(state.name, position, state.reward, state.terminal, start, label))
+        states.append(
+            StateRecord(
+                state.name, position, state.reward, state.terminal, start, label, state.colour
+            )
+        )
         for action in state.actions:
             points = [_pair(point) for point in (action.dot, action.bend, action.label)]
             if action.reward or any(points):
@@ -108,21 +139,29 @@ def write(document: Document) -> str:
                     bend=_pair(arrow.bend),
                     label=_pair(arrow.label),
                 )
-                for arrow in action.arrows
+                for arrow in (() if document.grid else action.arrows)
             ]
+    grid, cells = grid_records(document.grid) if document.grid else (None, [])
+    parameters = [ParameterRecord(p.name, p.value, p.low, p.high) for p in document.parameters]
+    notes = [
+        NoteRecord(n.text, (n.position.real, n.position.imag)) for n in document.notes.values()
+    ]
+    is_new = choices or grid or parameters or notes or any(state.colour for state in states)
+    chosen = [record for records in choices.values() for record in records]
     fields = {
         "format": _line(FORMAT),
-        "version": _line(VERSION if choices else 1),  # The oldest that can hold the drawing.
+        "version": _line(VERSION if is_new else 1),  # The oldest that can hold the drawing.
         "title": _line(document.title),
         "discount": _line(document.discount),
         "objective": _line(document.objective),
-        "states": _lines(states),
+        **({"parameters": _lines(parameters)} if parameters else {}),
+        **({"grid": _line(grid), "cells": _lines(cells)} if grid else {}),
+        "states": _lines([] if grid else states),
         "actions": _lines(actions),
         "arrows": _lines(arrows),
+        **({"policies": _lines(document.policies), "choices": _lines(chosen)} if choices else {}),
+        **({"notes": _lines(notes)} if notes else {}),
     }
-    if choices:
-        fields["policies"] = _lines(document.policies)
-        fields["choices"] = _lines([record for records in choices.values() for record in records])
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in fields.items()) + "\n}\n"
 
 
@@ -153,6 +192,24 @@ def _syntax_error(text: str, error: Exception) -> str:
     return _("It is damaged: {reason}.").format(reason=error)
 
 
+def _grid(file: MdpFile, assembly: Assembly) -> Grid | None:
+    """Its states are named in the assembly, so that policies can refer to them."""
+    if file.grid is None:
+        if file.cells:
+            raise FileError(_('It has "cells" but no "grid".'))
+        return None
+    if file.states or file.arrows or file.actions:
+        raise FileError(_("A grid makes its own states and arrows, so it must list none."))
+    try:
+        grid = read_grid(file.grid, file.cells)
+    except InputError as error:
+        raise FileError(str(error)) from None
+    for key in [key for key in range(grid.rows * grid.columns) if grid[key].is_state]:
+        number = assembly.add_state(State(cell_name(grid, key)))
+        assembly.arrows[number] = {name: [] for name in MOVES if not grid[key].is_terminal}
+    return grid
+
+
 def _add_choice(assembly: Assembly, key: int, record: ChoiceRecord) -> None:
     name, policy = action_name(record.action), clean_text(record.policy)
     if name not in assembly.arrows[key]:
@@ -173,6 +230,7 @@ def _state(record: StateRecord) -> State:
         record.terminal,
         None if start is False else "" if start is True else _text(start),
         label=_point(record.label),
+        colour=record.colour,
     )
 
 

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from mdpstudio.model.document import DEFAULT_DISCOUNT, FARTHEST, Objective
+from mdpstudio.model.document import DEFAULT_DISCOUNT, FARTHEST, Colour, Objective
+from mdpstudio.model.grid import LONGEST_SIDE, STRONGEST_WIND, Ground
+from mdpstudio.model.parameters import MOST_PARAMETERS
 
 FORMAT = "mdpstudio"
 VERSION = 2
@@ -13,6 +15,9 @@ VERSION = 2
 Number = str | int | float
 Coordinate = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]
 Point = tuple[Coordinate, Coordinate]
+Side = Annotated[int, Meta(ge=1, le=LONGEST_SIDE)]
+Gust = Annotated[int, Meta(ge=-STRONGEST_WIND, le=STRONGEST_WIND)]
+Place = tuple[int, int]  # Row and column, from 0.
 
 
 # An unknown field is refused: skipping a misspelt "probability" would change the model.
@@ -29,6 +34,7 @@ class StateRecord(_Record):
     terminal: bool = False
     start: bool | Number = False
     label: Point | None = None
+    colour: Colour = ""
 
 
 class ActionRecord(_Record):
@@ -63,6 +69,45 @@ class ChoiceRecord(_Record):
     probability: Number = "1"
 
 
+class ParameterRecord(_Record):
+    """A named number, with the ends of its slider."""
+
+    name: str
+    value: Number
+    low: Number = "0"
+    high: Number = "1"
+
+
+class NoteRecord(_Record):
+    """A text on the canvas, placed by its upper left corner."""
+
+    text: str
+    position: Point
+
+
+class GridRecord(_Record):
+    """A grid world. Its states are made from it, so the file lists none."""
+
+    rows: Side
+    columns: Side
+    start: Place | None = None
+    slip: Number = "0"
+    slips: Literal["sideways", "anywhere"] = "sideways"
+    step_reward: Number = "0"
+    bump_reward: Number = "0"
+    paid: Literal["entering", "leaving"] = "entering"
+
+
+class CellRecord(_Record):
+    """A cell of the grid that is not plain floor. `wind` is rows down and columns right."""
+
+    at: Place
+    ground: Ground = "floor"
+    reward: Number = ""
+    jump: Place | None = None
+    wind: tuple[Gust, Gust] = (0, 0)
+
+
 class MdpFile(_Record, kw_only=True):
     """A Markov chain, reward process or decision process, as saved by MDP Studio."""
 
@@ -71,11 +116,15 @@ class MdpFile(_Record, kw_only=True):
     title: str = ""
     discount: Number = DEFAULT_DISCOUNT
     objective: Objective = "maximise"
+    parameters: Annotated[tuple[ParameterRecord, ...], Meta(max_length=MOST_PARAMETERS)] = ()
+    grid: GridRecord | None = None
+    cells: tuple[CellRecord, ...] = ()
     states: list[StateRecord]
     actions: tuple[ActionRecord, ...] = ()
     arrows: tuple[ArrowRecord, ...] = ()
     policies: tuple[str, ...] = ()
     choices: tuple[ChoiceRecord, ...] = ()
+    notes: tuple[NoteRecord, ...] = ()
 
 
 def json_schema() -> str:

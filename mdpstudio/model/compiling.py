@@ -27,7 +27,7 @@ def compile_model(checked: Checked) -> Model:
     index[keys] = np.arange(len(keys))
     start = np.zeros(len(keys))
     texts = checked.start_texts
-    chances = texts and read_distribution(tuple(texts.values())).probabilities
+    chances = texts and read_distribution(tuple(texts.values()), document.scope).probabilities
     exact_start = dict(zip(index[list(texts)].tolist(), chances or (), strict=True))
     start[list(exact_start)] = list(exact_start.values())
     rounding = [problem.message for problem in checked.problems if problem.kind is Kind.ROUNDING]
@@ -47,7 +47,7 @@ def compile_model(checked: Checked) -> Model:
         probability=np.fromiter(chain.from_iterable([row.probabilities for row in rows]), float),
         reward=np.fromiter(chain.from_iterable([row.rewards for row in rows]), float),
         exact_row=lambda row: rows[row].exact,
-        discount=read_discount(document.discount),
+        discount=read_discount(document.discount, document.scope),
         minimise=document.objective == "minimise",
         notices=tuple(_first_few(rounding)),
         policies=policies,

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.expressions import Scope, evaluate, names_in
 from mdpstudio.model.numerals import exact_text, rounded, short_text, typeset
 from mdpstudio.model.problems import Kind
 
@@ -31,19 +31,21 @@ class Distribution(Struct, frozen=True):
 
 
 @lru_cache(maxsize=4096)
-def read_distribution(texts: tuple[str, ...]) -> Distribution:
+def read_distribution(texts: tuple[str, ...], scope: Scope) -> Distribution:
     typed: dict[int, Fraction] = {}
     faults = []
     for entry, text in enumerate(texts):
         if not text:
             continue
         try:
-            typed[entry] = p = evaluate(text)
+            typed[entry] = p = evaluate(text, scope)
         except InputError as error:
             faults.append(Fault(Kind.EXPRESSION, entry, str(error), _("not a number")))
             continue
         if not 0 <= p.numerator <= p.denominator:
-            reason = _("The probability {p} is not between 0 and 1.").format(p=typeset(text))
+            reason = _("The probability {p} is not between 0 and 1.").format(
+                p=typeset(text) + f" = {short_text(p)}" * bool(names_in(text))
+            )
             faults.append(Fault(Kind.RANGE, entry, reason, _("not between 0 and 1")))
     if faults:
         return Distribution(None, None, None, tuple(faults))

@@ -9,11 +9,16 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from mdpstudio.model.expressions import NO_NAMES, Scope
+from mdpstudio.model.grid import Grid
+from mdpstudio.model.parameters import Parameter, scope_of
 from mdpstudio.model.slots import Slots
 
 StateId = int
 Objective = Literal["maximise", "minimise"]
+Colour = Literal["", "red", "orange", "yellow", "green", "blue", "purple"]
 
+NOTE = -2  # In a Ref, in place of an action.
 DEFAULT_DISCOUNT = "0.9"
 FARTHEST = 1e7  # No coordinate is larger.
 
@@ -66,6 +71,16 @@ class State(Struct, frozen=True, gc=False):
     start: str | None = None  # The probability of starting here; blank shares what is left.
     actions: tuple[Action, ...] = ()
     label: complex | None = None  # Of the reward, from the state.
+    colour: Colour = ""
+
+    @property
+    def numbers(self) -> set[str]:
+        """Every text in it that stands for a number."""
+        texts = {self.reward, self.start or ""}
+        for action in self.actions:
+            texts.update([action.reward], [text for _policy, text in action.chances])
+            texts.update([text for a in action.arrows for text in (a.probability, a.reward)])
+        return texts
 
     @property
     def targets(self) -> frozenset[StateId]:
@@ -79,8 +94,16 @@ class State(Struct, frozen=True, gc=False):
         return sum([len(action.arrows) for action in self.actions])
 
 
+class Note(Struct, frozen=True, gc=False):
+    text: str
+    position: complex
+
+
 class Ref(NamedTuple):
-    """A state, one of its actions, or one arrow of that action; -1 where it goes no deeper."""
+    """A state, one of its actions, or one arrow of that action; -1 where it goes no deeper.
+
+    Ref(key, NOTE) is the note with that key.
+    """
 
     state: StateId
     action: int = -1
@@ -88,7 +111,11 @@ class Ref(NamedTuple):
 
     @property
     def is_state(self) -> bool:
-        return self.action < 0
+        return self.action == -1
+
+    @property
+    def is_note(self) -> bool:
+        return self.action == NOTE
 
     @property
     def is_arrow(self) -> bool:
@@ -101,6 +128,13 @@ class Document(Struct, frozen=True, dict=True):
     objective: Objective = "maximise"
     title: str = ""
     policies: tuple[str, ...] = ()  # Their names.
+    parameters: tuple[Parameter, ...] = ()
+    notes: Slots[Note] = field(default_factory=Slots)
+    grid: Grid | None = None  # If there is one, the states are made from it.
+
+    @cached_property
+    def scope(self) -> Scope:
+        return scope_of(self.parameters) if self.parameters else NO_NAMES
 
     @cached_property
     def has_actions(self) -> bool:
@@ -120,6 +154,8 @@ class Document(Struct, frozen=True, dict=True):
         return self.action(ref).arrows[ref.arrow]
 
     def holds(self, ref: Ref) -> bool:
+        if ref.is_note:
+            return ref.state in self.notes
         state = self.states.get(ref.state)
         if state is None or ref.action >= len(state.actions):
             return False

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
@@ -16,10 +17,26 @@ _SIGNS = str.maketrans("−–—‐×·⋅÷⁄∕", "----***///")
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴-⁹⁺⁻]+")
 _VULGAR_FRACTION = re.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
 _THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])")
+NAME = re.compile(r"[^\W\d¹²³⁰-ⁿ¼-¾⅐-⅞][^\W¹²³⁰-ⁿ¼-¾⅐-⅞]*")
+_NUMBER_OR_NAME = re.compile(rf"{NUMBER}|({NAME.pattern})")
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The parameters' values, and why the others have none. Caches go by its identity."""
+
+    values: dict[str, Fraction]
+    faults: dict[str, str] = field(default_factory=dict)
+
+    def with_fault(self, name: str, reason: str) -> "Scope":
+        return Scope(self.values, {name: reason} | self.faults)
+
+
+NO_NAMES = Scope({})
 
 
 @lru_cache(maxsize=65536)
-def evaluate(text: str) -> Fraction:
+def evaluate(text: str, scope: Scope = NO_NAMES) -> Fraction:
     """The exact value of an expression. Raises InputError, with the reason, if it has none."""
     if len(text) > LONGEST_EXPRESSION:
         message = _("A number can have at most {n} characters.")
@@ -31,7 +48,7 @@ def evaluate(text: str) -> Fraction:
         # Imported late: most models hold plain numbers only, and the parser is slow to load.
         from mdpstudio.model.grammar import calculate
 
-        return calculate(_normalised(text))
+        return calculate(_NUMBER_OR_NAME.sub(partial(_looked_up, scope), _normalised(text)), text)
     except ZeroDivisionError:
         raise InputError(_('"{text}" divides by zero.').format(text=text)) from None
     except OverflowError:
@@ -39,12 +56,35 @@ def evaluate(text: str) -> Fraction:
         raise InputError(message.format(text=text, n=LARGEST_EXPONENT)) from None
 
 
-def is_number(text: str) -> bool:
+def is_number(text: str, scope: Scope = NO_NAMES) -> bool:
     try:
-        evaluate(text)
+        evaluate(text, scope)
     except InputError:
         return False
     return True
+
+
+@lru_cache(maxsize=65536)
+def names_in(text: str) -> frozenset[str]:
+    return frozenset(
+        unicodedata.normalize("NFKC", name) for name in _NUMBER_OR_NAME.findall(text) if name
+    )
+
+
+def renamed(text: str, old: str, new: str) -> str:
+    if old not in names_in(text):
+        return text
+    return _NUMBER_OR_NAME.sub(lambda found: new if old in names_in(found[0]) else found[0], text)
+
+
+def _looked_up(scope: Scope, found: re.Match[str]) -> str:
+    if not (name := found[1]):
+        return found[0]
+    if name in scope.faults:
+        raise InputError(_('The parameter "{name}" has an error.').format(name=name))
+    if name not in scope.values:
+        raise InputError(_('"{name}" is not a number or a parameter.').format(name=name))
+    return f"({scope.values[name]})"
 
 
 def _normalised(text: str) -> str:

@@ -15,9 +15,8 @@ _GRAMMAR = rf"""
 ?signed: power | "+" signed | "-" signed -> negate
 ?power: share | share ("^" | "**") signed -> raise_to
 ?share: atom | atom "%" -> percent
-?atom: NUMBER -> number | NAME -> name | "(" sum ")"
+?atom: NUMBER -> number | "(" sum ")"
 NUMBER: /{NUMBER}/
-NAME: /[^\W\d]\w*/
 %ignore /\s+/
 """
 _MOST_BITS = 4096
@@ -27,9 +26,6 @@ _MOST_BITS = 4096
 class _Calculator(Transformer[Token, Fraction]):
     def number(self, digits: Token) -> Fraction:
         return literal(digits)
-
-    def name(self, name: Token) -> Fraction:
-        raise InputError(_('"{name}" is not a number.').format(name=name))
 
     def add(self, a: Fraction, b: Fraction) -> Fraction:
         return a + b
@@ -62,11 +58,11 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, start="sum", parser="lalr", transformer=_Calculator())
 
 
-def calculate(text: str) -> Fraction:
+def calculate(text: str, typed: str) -> Fraction:
     try:
         value: object = _parser().parse(text)
     except UnexpectedInput:
-        message = _('"{text}" is not a number. Write it like 0.2, 1/3 or 20%.')
-        raise InputError(message.format(text=text)) from None
+        message = _('"{text}" is not a number. Write it like 0.2, 1/3, 20% or 2*p.')
+        raise InputError(message.format(text=typed)) from None
     assert isinstance(value, Fraction)
     return in_range(value)

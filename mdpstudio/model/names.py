@@ -7,6 +7,7 @@ from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 
 LONGEST_NAME = 200
+LONGEST_NOTE = 2000
 OPTIMAL, UNIFORM = "optimal", "uniform"  # The policies that every model has.
 
 # Control characters and lone surrogates cannot be written to XML or UTF-8.
@@ -42,3 +43,10 @@ def policy_name(text: str) -> str:
     if name in (OPTIMAL, UNIFORM):
         raise InputError(_('"{name}" is taken. Choose another name.').format(name=name))
     return name
+
+
+def note_text(text: str) -> str:
+    lines = "\n".join(map(clean_text, text.splitlines())).strip()
+    if len(lines) > LONGEST_NOTE:
+        raise InputError(_("A note can have at most {n} characters.").format(n=LONGEST_NOTE))
+    return lines

@@ -13,6 +13,7 @@ Severity = Literal["error", "notice"]
 class Kind(Enum):
     EMPTY = auto()
     DISCOUNT = auto()
+    PARAMETER = auto()
     EXPRESSION = auto()
     RANGE = auto()
     SUM = auto()

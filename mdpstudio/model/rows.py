@@ -10,7 +10,7 @@ from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.distributions import Fault, exact_sum, read_distribution
 from mdpstudio.model.document import Action, Ref, State, StateId
-from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.expressions import Scope, evaluate
 from mdpstudio.model.problems import Kind, Problem
 
 _ZERO = Fraction(0)
@@ -50,12 +50,14 @@ class StateReport(Struct, frozen=True, gc=False):
     policies: tuple[tuple[str, tuple[Fraction, ...]], ...] = ()  # Those with something typed here.
 
 
-def check_state(key: StateId, state: State) -> StateReport:
-    problems = _reward_problems(state.reward, state, Ref(key))
+def check_state(key: StateId, state: State, scope: Scope) -> StateReport:
+    problems = _reward_problems(state.reward, state, Ref(key), scope)
     # A terminal state pays its reward and stays, whatever arrows were drawn from it.
     actions = () if state.terminal else state.actions
     if state.terminal and not problems:
-        return StateReport((_row("", [key], ("",), state.reward, "", ("",)),), frozenset(), ())
+        return StateReport(
+            (_row("", [key], ("",), state.reward, "", ("",), scope),), frozenset(), ()
+        )
     if not actions and not state.terminal:
         message = _('"{state}" has no way out. Draw an arrow from it, or mark it as terminal.')
         problems += [
@@ -70,18 +72,18 @@ def check_state(key: StateId, state: State) -> StateReport:
         rewards = tuple([arrow.reward for arrow in action.arrows])
         row: Row | None
         try:
-            row = _row(action.name, targets, texts, state.reward, action.reward, rewards)
+            row = _row(action.name, targets, texts, state.reward, action.reward, rewards, scope)
         except InputError:
             row = None
             successors.update(targets)
         else:
             rows.append(row)
             successors.update(row.targets)
-        if row is None or read_distribution(texts).faults or not action.name:
-            problems += _action_problems(state, action, Ref(key, index), texts)
+        if row is None or read_distribution(texts, scope).faults or not action.name:
+            problems += _action_problems(state, action, Ref(key, index), texts, scope)
     policies = []
     for name in sorted({name for action in actions for name, _text in action.chances}):
-        chances = read_distribution(state.chances(name))
+        chances = read_distribution(state.chances(name), scope)
         policies.append((name, chances.probabilities or ()))
         problems += [
             _policy_problem(key, state, name, fault)
@@ -98,47 +100,52 @@ def _row(
     state_reward: str,
     action_reward: str,
     rewards: tuple[str, ...],
+    scope: Scope,
 ) -> Row:
-    taken, exact, *floats = _numbers(probabilities, state_reward, action_reward, rewards)
+    taken, exact, *floats = _numbers(probabilities, state_reward, action_reward, rewards, scope)
     kept = targets if len(taken) == len(targets) else [targets[i] for i in taken]
     return Row(name, tuple(kept), exact, floats[0], floats[1], float(exact.r))
 
 
 @lru_cache(maxsize=4096)
 def _numbers(
-    texts: tuple[str, ...], state_reward: str, action_reward: str, arrow_rewards: tuple[str, ...]
+    texts: tuple[str, ...],
+    state_reward: str,
+    action_reward: str,
+    arrow_rewards: tuple[str, ...],
+    scope: Scope,
 ) -> tuple[list[int], ExactRow, tuple[float, ...], tuple[float, ...]]:
     """Cached apart from the targets, since the rows of a regular model repeat their numbers."""
-    probabilities = read_distribution(texts).probabilities
+    probabilities = read_distribution(texts, scope).probabilities
     if probabilities is None:
         raise InputError
-    rewards = [reward_of(text) for text in arrow_rewards]
+    rewards = [reward_of(text, scope) for text in arrow_rewards]
     if state_reward or action_reward:
-        base = reward_of(state_reward) + reward_of(action_reward)
+        base = reward_of(state_reward, scope) + reward_of(action_reward, scope)
         rewards = [base + reward if reward else base for reward in rewards]
     taken = [i for i, p in enumerate(probabilities) if p]
     exact = ExactRow.of(tuple(probabilities[i] for i in taken), tuple(rewards[i] for i in taken))
-    exact = replace(exact, of_state=reward_of(state_reward)) if state_reward else exact
+    exact = replace(exact, of_state=reward_of(state_reward, scope)) if state_reward else exact
     return taken, exact, tuple(map(float, exact.probabilities)), tuple(map(float, exact.rewards))
 
 
-def reward_of(text: str) -> Fraction:
-    return evaluate(text) if text else _ZERO
+def reward_of(text: str, scope: Scope) -> Fraction:
+    return evaluate(text, scope) if text else _ZERO
 
 
 def _action_problems(
-    state: State, action: Action, ref: Ref, texts: tuple[str, ...]
+    state: State, action: Action, ref: Ref, texts: tuple[str, ...], scope: Scope
 ) -> list[Problem]:
-    problems = _reward_problems(action.reward, state, ref)
+    problems = _reward_problems(action.reward, state, ref, scope)
     for index, arrow in enumerate(action.arrows):
-        problems += _reward_problems(arrow.reward, state, Ref(ref.state, ref.action, index))
+        problems += _reward_problems(arrow.reward, state, Ref(ref.state, ref.action, index), scope)
     if not action.name and len(state.actions) > 1:
         message = _('"{state}" has arrows with and without an action. Name them all, or none.')
         where = ref._replace(arrow=0)
         problems += [
             Problem(Kind.MIXED, message.format(state=state.name), _("needs an action"), where)
         ]
-    for fault in read_distribution(texts).faults:
+    for fault in read_distribution(texts, scope).faults:
         name = action.name or state.name
         name = name if len(name) <= _NAME_IN_MARK else name[: _NAME_IN_MARK - 1] + "…"
         mark = fault.mark if fault.entry >= 0 else f"{name} {fault.mark}"
@@ -154,9 +161,9 @@ def _policy_problem(key: StateId, state: State, name: str, fault: Fault) -> Prob
     return Problem(fault.kind, message, f"π {fault.mark}", ref, of_policy=name)
 
 
-def _reward_problems(text: str, state: State, ref: Ref) -> list[Problem]:
+def _reward_problems(text: str, state: State, ref: Ref, scope: Scope) -> list[Problem]:
     try:
-        reward_of(text)
+        reward_of(text, scope)
     except InputError as error:
         text = (
             _("{place}, an arrow's reward: {reason}")

@@ -30,6 +30,11 @@ class Slots(Mapping[int, T]):
             raise KeyError(key)
         return item
 
+    def get(self, key: int) -> T | None:  # type: ignore[override]
+        """Mapping's own goes by way of an exception."""
+        chunk = self._chunks[key // _CHUNK] if 0 <= key < len(self._chunks) * _CHUNK else ()
+        return chunk[key % _CHUNK] if key % _CHUNK < len(chunk) else None
+
     def __iter__(self) -> Iterator[int]:
         for number, chunk in enumerate(self._chunks):
             for key, item in enumerate(chunk, number * _CHUNK):

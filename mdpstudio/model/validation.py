@@ -8,7 +8,7 @@ from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.distributions import read_distribution
 from mdpstudio.model.document import Document, Ref, State, StateId
-from mdpstudio.model.expressions import evaluate
+from mdpstudio.model.expressions import NO_NAMES, Scope, evaluate, names_in
 from mdpstudio.model.problems import Kind, Problem
 from mdpstudio.model.rows import StateReport, check_state
 
@@ -24,44 +24,59 @@ class Checked:
     faulty: frozenset[StateId] = frozenset()
     starts: frozenset[StateId] = frozenset()
     unreachable: frozenset[StateId] = frozenset()
+    parametric: frozenset[StateId] = frozenset()  # Those that have a name in some number.
     # The same object for as long as results still apply: moving and bending keep it.
     meaning: Token = field(default_factory=Token)
-    dynamics: Token = field(default_factory=Token)  # Likewise, but a new discount keeps it too.
+    # Likewise, but it outlasts a new discount, and a parameter's new value.
+    shape: Token = field(default_factory=Token)
+
+    @property
+    def dynamics(self) -> object:
+        """Stands for all that matters but the discount."""
+        return self.shape, self.document.scope
 
     def updated(self, document: Document) -> "Checked":
-        old = self.document
+        old, scope = self.document, document.scope
         reports, faulty, starts = dict(self.reports), set(self.faulty), set(self.starts)
+        parametric = set(self.parametric)
         same = (old.policies, old.objective) == (document.policies, document.objective)
-        rewired = False
-        for key in document.states.differences(old.states):
+        rewired, rescoped = False, old.scope is not scope
+        edited = document.states.differences(old.states)
+        for key in self.parametric.union(edited) if rescoped else edited:
             before, after = old.states.get(key), document.states.get(key)
-            alike = before is not None and after is not None and _own(before) == _own(after)
-            if before and after and alike and before.actions is after.actions:
+            alike = before is not None and after is not None and _alike(before, after)
+            if alike and before and after and before.actions is after.actions and not rescoped:
                 continue
-            faulty.discard(key)
-            starts.discard(key)
+            for keys in (faulty, starts, parametric):
+                keys.discard(key)
             previous = reports.pop(key, None)
             if after is None:
                 same, rewired = False, True
                 continue
-            reports[key] = report = check_state(key, after)
+            reports[key] = report = check_state(key, after, scope)
             if report.problems:
                 faulty.add(key)
             if after.start is not None:
                 starts.add(key)
-            same = same and alike and _typed(before) == _typed(after)
+            # Without parameters a name is an error, so only a faulty state can hold one.
+            if (document.parameters or report.problems) and any(map(names_in, after.numbers)):
+                parametric.add(key)
+            same = same and alike
             rewired |= previous is None or previous.successors != report.successors
         unreachable = self.unreachable
-        if rewired or starts != self.starts:
-            unreachable = _unreachable(reports, starts)
+        if rewired or starts != self.starts or bool(old.grid) != bool(document.grid):
+            # Walling off a part of a grid is no mistake.
+            unreachable = _unreachable(reports, set() if document.grid else starts)
+        unchanged = same and not rescoped and old.discount == document.discount
         return Checked(
             document,
             reports,
             frozenset(faulty),
             frozenset(starts),
             unreachable,
-            self.meaning if same and old.discount == document.discount else Token(),
-            self.dynamics if same else Token(),
+            frozenset(parametric),
+            self.meaning if unchanged else Token(),
+            self.shape if same else Token(),
         )
 
     @cached_property
@@ -85,13 +100,21 @@ class Checked:
         return {key: self.document.states[key].start or "" for key in sorted(self.starts)}
 
     def _model_problems(self) -> list[Problem]:
-        if not self.document.states:
-            return [Problem(Kind.EMPTY, _("The model has no states."))]
+        document, text = self.document, _('The parameter "{name}": {reason}')
+        found = [
+            Problem(
+                Kind.PARAMETER, text.format(name=each.name, reason=document.scope.faults[each.name])
+            )
+            for each in document.parameters
+            if each.name in document.scope.faults
+        ]
+        if not document.states:
+            return [Problem(Kind.EMPTY, _("The model has no states.")), *found]
         try:
-            read_discount(self.document.discount)
+            read_discount(document.discount, document.scope)
         except InputError as error:
-            return [Problem(Kind.DISCOUNT, str(error))]
-        return []
+            found.append(Problem(Kind.DISCOUNT, str(error)))
+        return found
 
     def _start_problems(self) -> list[Problem]:
         texts = self.start_texts
@@ -106,7 +129,7 @@ class Checked:
                 Ref(keys[max(fault.entry, 0)]),
                 of_start=True,
             )
-            for fault in read_distribution(tuple(texts.values())).faults
+            for fault in read_distribution(tuple(texts.values()), self.document.scope).faults
         ]
 
 
@@ -114,9 +137,9 @@ def check(document: Document) -> Checked:
     return Checked().updated(document)
 
 
-def read_discount(text: str) -> Fraction:
+def read_discount(text: str, scope: Scope = NO_NAMES) -> Fraction:
     try:
-        gamma = evaluate(text)
+        gamma = evaluate(text, scope)
     except InputError as error:
         raise InputError(_("The discount: {reason}").format(reason=error)) from None
     if not 0 <= gamma <= 1:
@@ -124,13 +147,15 @@ def read_discount(text: str) -> Fraction:
     return gamma
 
 
-def _own(state: State) -> tuple[object, ...]:
-    return state.name, state.reward, state.terminal, state.start
+def _alike(a: State, b: State) -> bool:
+    """In all but placement and colour."""
+    if (a.name, a.reward, a.terminal, a.start) != (b.name, b.reward, b.terminal, b.start):
+        return False
+    return a.actions is b.actions or _typed(a) == _typed(b)
 
 
-def _typed(state: State | None) -> object:
-    """Its actions without their placement."""
-    return state and [
+def _typed(state: State) -> object:
+    return [
         (a.name, a.reward, a.chances, [(x.target, x.probability, x.reward) for x in a.arrows])
         for a in state.actions
     ]

@@ -66,7 +66,11 @@ class Atlas:
     def _drawn(self, action: Ref) -> list[int]:
         """The Model leaves out the arrows that are never taken."""
         texts = tuple([arrow.probability for arrow in self.document.action(action).arrows])
-        return [i for i, p in enumerate(read_distribution(texts).probabilities or ()) if p]
+        return [
+            i
+            for i, p in enumerate(read_distribution(texts, self.document.scope).probabilities or ())
+            if p
+        ]
 
 
 _ATLASES: WeakKeyDictionary[object, Atlas] = WeakKeyDictionary()

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from mdpstudio.errors import InputError
 from mdpstudio.model.distributions import read_distribution
 from mdpstudio.model.document import Action, Arrow, Document, Ref, StateId
-from mdpstudio.model.expressions import evaluate, is_number
+from mdpstudio.model.expressions import Scope, evaluate, is_number
 from mdpstudio.model.numerals import exact_text
 from mdpstudio.model.rows import reward_of
+from mdpstudio.model.slots import Slots
 
 # The chance of each of a state's actions; None if that cannot be read.
 Weights = Callable[[StateId], Sequence[Fraction] | None]
@@ -35,7 +36,7 @@ class InducedRow(NamedTuple):
 
 def induced_row(document: Document, key: StateId, weights: Weights) -> InducedRow:
     """A terminal state has no entries. A row with errors is given as far as it can be read."""
-    state, chances = document.states[key], weights(key)
+    state, chances, scope = document.states[key], weights(key), document.scope
     entries: dict[StateId, Entry] = {}
     paid: list[tuple[Fraction | None, str]] = [(Fraction(1), state.reward)]
     actions = []
@@ -44,10 +45,12 @@ def induced_row(document: Document, key: StateId, weights: Weights) -> InducedRo
         if chance == 0:
             continue
         actions.append(Ref(key, index))
-        row = read_distribution(tuple([arrow.probability for arrow in action.arrows]))
+        row = read_distribution(tuple([arrow.probability for arrow in action.arrows]), scope)
         paid.append((chance if row.probabilities else None, action.reward))
         for number, arrow in enumerate(action.arrows):
-            typed = evaluate(arrow.probability) if is_number(arrow.probability) else None
+            typed = (
+                evaluate(arrow.probability, scope) if is_number(arrow.probability, scope) else None
+            )
             own = row.probabilities[number] if row.probabilities else typed
             own = row.share if own is None and not arrow.probability else own
             p = None if own is None or chance is None else own * chance
@@ -55,12 +58,13 @@ def induced_row(document: Document, key: StateId, weights: Weights) -> InducedRo
             old = entries.get(arrow.target, Entry(Fraction(0), ()))
             total = None if p is None or old.p is None else old.p + p
             entries[arrow.target] = Entry(total, (*old.arrows, Ref(key, index, number)))
-    return InducedRow(entries, _expected(paid), tuple(actions))
+    return InducedRow(entries, _expected(paid, scope), tuple(actions))
 
 
 def induced_document(document: Document, weights: Weights, title: str) -> Document:
     """For a valid drawing. States keep their keys and places, and are paid R^π on leaving."""
     states, has_rewards = {}, document.has_rewards
+    spread = 2.2 if document.grid else 1  # Tiles touch, but circles need room for their arrows.
     for key, state in document.states.items():
         row = induced_row(document, key, weights)
         arrows = tuple(
@@ -70,21 +74,34 @@ def induced_document(document: Document, weights: Weights, title: str) -> Docume
         )
         reward = exact_text(row.r) if row.r is not None and has_rewards else ""
         actions = (Action("", arrows),) if arrows else ()
-        states[key] = replace(state, reward=reward, actions=actions, label=None)
-    return replace(document, states=document.states.updated(states), title=title, policies=())
+        states[key] = replace(
+            state,
+            reward=reward,
+            actions=actions,
+            label=None,
+            position=spread * (state.position or 0j),
+        )
+    return replace(
+        document,
+        states=document.states.updated(states),
+        title=title,
+        policies=(),
+        grid=None,
+        notes=Slots(),
+    )
 
 
 def _bend(document: Document, ref: Ref) -> complex | None:
     return None if document.action(ref).has_dot else document.arrow(ref).bend
 
 
-def _expected(paid: list[tuple[Fraction | None, str]]) -> Fraction | None:
+def _expected(paid: list[tuple[Fraction | None, str]], scope: Scope) -> Fraction | None:
     total = Fraction(0)
     for p, text in paid:
         if p is None:
             return None
         try:
-            total += p * reward_of(text) if text else 0
+            total += p * reward_of(text, scope) if text else 0
         except InputError:
             return None
     return total

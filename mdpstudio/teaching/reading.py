@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from mdpstudio.model.distributions import read_distribution
-from mdpstudio.model.document import Document, State, StateId
+from mdpstudio.model.document import Document, StateId
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.numerals import chance_text
 from mdpstudio.model.policy import Policy
@@ -80,7 +80,7 @@ class Reading:
         state = self.document.states[key]
         if self.policy == OPTIMAL or state.terminal:
             return []
-        chances = typed_chances(state, self.policy)
+        chances = typed_chances(self.document, key, self.policy)
         if chances is None:
             return [Mark(note=f"π={text or '?'}") for text in state.chances(self.policy)]
         return policy_marks(chances) if state.actions and state.actions[0].name else []
@@ -91,12 +91,15 @@ class Reading:
             return None
         if self.policy == OPTIMAL:
             return []
+        if self.document.scope is not other.document.scope:
+            return None
         return self.document.states.differences(other.document.states)
 
 
-def typed_chances(state: State, policy: str) -> Sequence[Fraction] | None:
+def typed_chances(document: Document, key: StateId, policy: str) -> Sequence[Fraction] | None:
     """A named or uniform policy's row, straight from the drawing. None if it has an error."""
-    return read_distribution(state.chances(policy)).probabilities if state.actions else ()
+    texts = document.states[key].chances(policy)
+    return read_distribution(texts, document.scope).probabilities if texts else ()
 
 
 def marks_of(policy: Policy, state: int) -> list[Mark]:

@@ -99,7 +99,7 @@ def _copy_of_current(window: "Window") -> tuple[Document, str]:
     )
     if name == OPTIMAL and readout and readout.frame.sweep is None:
         return _with(document, _("My policy"), readout.atlas, readout.solution.followed)
-    rows = {key: typed_chances(state, name) or () for key, state in document.states.items()}
+    rows = {key: typed_chances(document, key, name) or () for key in document.states}
     return policies.add_policy(document, _("My policy"), rows)
 
 

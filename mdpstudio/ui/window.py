@@ -22,6 +22,7 @@ from mdpstudio.ui.filing import Filing
 from mdpstudio.ui.key_sheet import key_sheet
 from mdpstudio.ui.menus import Menus
 from mdpstudio.ui.panels.analyse import AnalysePanel
+from mdpstudio.ui.panels.arrow_table import TablePanel
 from mdpstudio.ui.panels.discount import Ticks
 from mdpstudio.ui.panels.fields import ShortInput
 from mdpstudio.ui.panels.inspector import Inspector
@@ -83,6 +84,7 @@ class Window(QMainWindow):
         self.simulator = SimulatePanel(self.walker, self.ticks, theme, menus.actions)
         self.analyser = AnalysePanel(self.analyst, theme, menus.actions)
         self.working = WorkingPanel(director, player, theme)
+        self.table = TablePanel(workspace, theme)
         self.matrix = MatrixPanel(workspace, theme)
         self.problems = ProblemsPanel(workspace)
         self.side = _tabs(
@@ -96,7 +98,12 @@ class Window(QMainWindow):
         )
         self.below = _tabs(
             "below",
-            {_("Working"): self.working, _("Matrix"): self.matrix, _("Problems"): self.problems},
+            {
+                _("Working"): self.working,
+                _("Table"): self.table,
+                _("Matrix"): self.matrix,
+                _("Problems"): self.problems,
+            },
         )
         self.status = StatusBar(canvas, lambda: self.show_panel(self.problems))
         self.presenter: Presenter | None = None
@@ -114,7 +121,7 @@ class Window(QMainWindow):
         self.simulator.done.connect(self.finish_typing)
         self.side.currentChanged.connect(self._follow_tabs)
         self.below.currentChanged.connect(self._follow_tabs)
-        for panel in (self.working, self.matrix):
+        for panel in (self.working, self.table, self.matrix):
             panel.room_wanted.connect(self._make_room)
         for signal in (self.walker.left_own, self.working.equation_chosen):
             signal.connect(self._stop_clicking_episode)
@@ -123,7 +130,10 @@ class Window(QMainWindow):
         self._policy_tool = PolicyTool(self)
         canvas.picked.connect(self._pick)
         canvas.picked_twice.connect(self._policy_tool.double_click)
-        canvas.refused.connect(lambda text: self.banners.say("passing", text, look="error"))
+        for part in (canvas, self.table, self.matrix):
+            part.refused.connect(lambda text: self.banners.say("passing", text, look="error"))
+        for panel in (self.table, self.matrix):
+            panel.done.connect(canvas.setFocus)
         for signal in (workspace.changed, director.started):
             signal.connect(lambda: self.banners.withdraw("passing"))
         for signal in (workspace.meaning_changed, workspace.replaced, workspace.closed):
@@ -167,8 +177,10 @@ class Window(QMainWindow):
 
     def finish_typing(self) -> None:
         """Commit whatever is half typed. Fields do so when they lose the focus."""
-        self.canvas.finish_typing()
-        self.canvas.setFocus()
+        for part in (self.canvas, self.table, self.matrix):
+            part.finish_typing()
+        if not self.below.currentWidget().isAncestorOf(self.focusWidget() or self):
+            self.canvas.setFocus()
 
     def show_panel(self, panel: QWidget) -> None:
         tabs = self.side if self.side.indexOf(panel) >= 0 else self.below
@@ -207,7 +219,14 @@ class Window(QMainWindow):
         settings().setValue("theme", (LIGHT if self.canvas.theme is DARK else DARK).name)
         theme = _preferred_theme()
         for window in self.open_windows:
-            panels = window.solver, window.simulator, window.analyser, window.working, window.matrix
+            panels = (
+                window.solver,
+                window.simulator,
+                window.analyser,
+                window.working,
+                window.table,
+                window.matrix,
+            )
             for part in (window.canvas, window.panes.view, *panels):
                 part.set_theme(theme)
             window.menus.refresh()
@@ -260,8 +279,11 @@ class Window(QMainWindow):
         self.canvas.setMinimumSize(320, 160)
         room = self.screen().availableGeometry()
         self.resize(min(room.width(), 1640), min(room.height() - 30, 960))
-        corner = page(row(self.working.controls, self.matrix.controls), (0, 3, 0, 0))
+        corner = page(
+            row(self.working.controls, self.table.controls, self.matrix.controls), (0, 3, 0, 0)
+        )
         self.below.setCornerWidget(corner)
+        self.table.controls.hide()
         self.matrix.controls.hide()
         self._left = left = _split(
             Qt.Orientation.Vertical, self.panes, self.below, 150 if self.height() < 800 else 190
@@ -291,7 +313,7 @@ class Window(QMainWindow):
             self.director.turn_to(tab.playback)
         if tab is not self.simulator:
             self._stop_clicking_episode()
-        for panel in (self.working, self.matrix):
+        for panel in (self.working, self.table, self.matrix):
             panel.controls.setVisible(self.below.currentWidget() is panel)
         self.menus.refresh()
 

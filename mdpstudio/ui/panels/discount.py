@@ -156,7 +156,8 @@ class DiscountRow(QWidget):
         )
 
     def _follow(self) -> None:
+        document = self._workspace.document
         with suppress(InputError):
             self.slider.show_value(
-                round(read_discount(self._workspace.document.discount) * _NOTCHES)
+                round(read_discount(document.discount, document.scope) * _NOTCHES)
             )

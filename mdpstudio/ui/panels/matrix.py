@@ -30,6 +30,8 @@ _MOST_ACTIONS = 200
 
 class MatrixPanel(QWidget):
     room_wanted = Signal(int)
+    refused = Signal(str)
+    done = Signal()
 
     def __init__(self, workspace: Workspace, theme: Theme) -> None:
         super().__init__()
@@ -55,6 +57,9 @@ class MatrixPanel(QWidget):
 
     def set_theme(self, theme: Theme) -> None:
         self.view.set_theme(theme)
+
+    def finish_typing(self) -> None:
+        self.update()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._choose_mode()
@@ -138,7 +143,7 @@ class MatrixPanel(QWidget):
         state = document.states[key]
         if action:
             return [Fraction(each.name == action) for each in state.actions]
-        return typed_chances(state, policy)
+        return typed_chances(document, key, policy)
 
 
 def _only(note: str) -> Sheet:

@@ -179,7 +179,7 @@ class SolvePanel(Scroller):
         if axis is None or axis.curves is None or workspace.checked.errors:
             return player.obstacle or self._ticks.obstacle or _("Working along γ…")
         states = [axis.atlas.index[key] for key in selected_states(workspace.selection)]
-        gamma = float(read_discount(workspace.document.discount))
+        gamma = float(read_discount(workspace.document.discount, workspace.document.scope))
         return charts.against_discount(axis.atlas.model, axis.curves, states, gamma)
 
     def _follow_document(self) -> None:

@@ -1,0 +1,49 @@
+"""A grid world's part of the .mdp file."""
+
+from mdpstudio.errors import InputError
+from mdpstudio.formats.mdp_schema import CellRecord, GridRecord, Place
+from mdpstudio.i18n import _
+from mdpstudio.model.grid import FLOOR, Cell, Grid
+from mdpstudio.model.names import clean_text
+from mdpstudio.model.slots import Slots
+
+
+def read_grid(record: GridRecord, records: tuple[CellRecord, ...]) -> Grid:
+    shape, cells = Grid(record.rows, record.columns), dict[int, Cell]()
+
+    def key_of(place: Place) -> int:
+        if (key := shape.key(*place)) is None:
+            raise InputError(_("The cell {place} is outside the grid.").format(place=list(place)))
+        return key
+
+    for each in records:
+        if key_of(each.at) in cells:
+            raise InputError(_("The cell {place} is listed twice.").format(place=list(each.at)))
+        jump = None if each.jump is None else key_of(each.jump)
+        cells[key_of(each.at)] = Cell(each.ground, clean_text(str(each.reward)), jump, each.wind)
+    for place in filter(None, [record.start, *[each.jump for each in records]]):
+        if not cells.get(key_of(place), FLOOR).is_state:
+            message = _("The start, or a jump's end, is at {place}, which is a wall or a cliff.")
+            raise InputError(message.format(place=list(place)))
+    return Grid(
+        record.rows,
+        record.columns,
+        Slots[Cell]().updated({key: cell for key, cell in cells.items() if cell != FLOOR}),
+        None if record.start is None else key_of(record.start),
+        clean_text(str(record.slip)),
+        record.slips,
+        clean_text(str(record.step_reward)),
+        clean_text(str(record.bump_reward)),
+        record.paid,
+    )
+
+
+def grid_records(grid: Grid) -> tuple[GridRecord, list[CellRecord]]:
+    def place(key: int | None) -> Place | None:
+        return None if key is None else grid.place(key)
+
+    settings = grid.slip, grid.slips, grid.step_reward, grid.bump_reward, grid.paid
+    return GridRecord(grid.rows, grid.columns, place(grid.start), *settings), [
+        CellRecord(grid.place(key), cell.ground, cell.reward, place(cell.jump), cell.wind)
+        for key, cell in grid.cells.items()
+    ]
