@@ -7,13 +7,82 @@ from mdpstudio.i18n import _
 from mdpstudio.resources import RESOURCES
 
 PREFIX = "example:"
-EXAMPLES = {
-    "student-chain": _("Student chain"),
-    "student-mrp": _("Student MRP"),
-    "student-mdp": _("Student MDP"),
-    "racing-car": _("Racing car"),
-    "forest": _("Forest"),
+_LISTED = {
+    "student-chain": (
+        _("Student chain"),
+        _("A Markov chain: where the student goes next depends only on where they are now."),
+    ),
+    "student-mrp": (
+        _("Student MRP"),
+        _("Rewards give each state a value, and the discount says how far ahead it looks."),
+    ),
+    "student-mdp": (
+        _("Student MDP"),
+        _("With actions to choose from, compare a random policy with the best one."),
+    ),
+    "racing-car": (
+        _("Racing car"),
+        _("Small enough to do value iteration by hand. At discount 1 it earns for ever."),
+    ),
+    "forest": (
+        _("Forest"),
+        _("Cut now, or wait and risk a fire? The discount changes the answer."),
+    ),
+    "grid-4x3": (
+        _("4×3 grid world"),
+        _("Moves can slip. Make each step cost more, and the best route takes more risks."),
+    ),
+    "grid-4x4": (
+        _("4×4 grid world"),
+        _("Evaluate the random policy sweep by sweep, as values spread from the corners."),
+    ),
+    "grid-5x5": (
+        _("5×5 grid world"),
+        _("Two paying jumps and no end: the discount is what keeps the values finite."),
+    ),
+    "cliff-walking": (
+        _("Cliff walking"),
+        _("The shortest path runs along the edge, where one wrong move costs 100."),
+    ),
+    "windy-grid": (
+        _("Windy grid"),
+        _("A crosswind pushes you off course, so the quickest way is a detour."),
+    ),
+    "frozen-lake": (
+        _("Frozen lake"),
+        _("On slippery ice, the safest move often points away from the goal."),
+    ),
+    "random-walk": (
+        _("Random walk"),
+        _("Each state's value is its chance of ending on the right."),
+    ),
+    "recycling-robot": (
+        _("Recycling robot"),
+        _("Search, wait or recharge? Move the sliders to see the best choice change."),
+    ),
+    "gamblers-problem": (
+        _("Gambler's problem"),
+        _("Bold bets are best when the odds are against you, and small ones when they are not."),
+    ),
+    "gamblers-ruin": (
+        _("Gambler's ruin"),
+        _("Two absorbing ends: how likely is each, and how long does the game last?"),
+    ),
+    "weather": (
+        _("Weather"),
+        _("Whatever it is like today, the forecast settles to one stationary distribution."),
+    ),
+    "periodic-chain": (
+        _("Periodic chain"),
+        _("It has a stationary distribution, but cycles with period 3 and never settles."),
+    ),
+    "machine-replacement": (
+        _("Machine replacement"),
+        _("Keep, overhaul or replace? A model that minimises cost, with the price on a slider."),
+    ),
 }
+EXAMPLES = {name: title for name, (title, _lesson) in _LISTED.items()}
+LESSONS = {name: lesson for name, (_title, lesson) in _LISTED.items()}  # What each teaches.
 
 
 def example_path(name: str) -> Path:
