@@ -1,4 +1,4 @@
-"""What the empty canvas shows: how to begin, and the examples."""
+"""What the empty canvas shows: how to begin, and a few examples."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,9 +10,16 @@ from mdpstudio.i18n import _
 from mdpstudio.ui.canvas import Canvas
 from mdpstudio.ui.widgets import button, column, label, page, row
 
+_OFFERED = ("student-mdp", "racing-car", "grid-4x3", "weather")
+
 
 class Welcome:
-    def __init__(self, canvas: Canvas, open_example: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        canvas: Canvas,
+        open_example: Callable[[str], object],
+        show_gallery: Callable[[], object],
+    ) -> None:
         self._canvas = canvas
         lines = [
             label(_("Double-click anywhere to add a state"), "title"),
@@ -22,9 +29,8 @@ class Welcome:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words = page(column(*lines, spacing=10))
         self.words.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        buttons = [
-            button(title, partial(open_example, PREFIX + name)) for name, title in EXAMPLES.items()
-        ]
+        buttons = [button(EXAMPLES[n], partial(open_example, PREFIX + n)) for n in _OFFERED]
+        buttons.append(button(_("More examples…"), show_gallery))
         # At the foot, away from where a first double-click is likely to land.
         self.examples = page(row(label(_("Or open an example:"), "quiet"), *buttons), (0, 0, 0, 0))
         for part in (self.words, self.examples):

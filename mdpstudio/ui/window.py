@@ -73,7 +73,7 @@ class Window(QMainWindow):
         self.director = director = Director(player, self.walker, self.analyst)
         self.canvas = canvas = Canvas(workspace, director, theme)
         self.panes = Panes(canvas, player)
-        self.welcome = Welcome(canvas, self.open)
+        self.welcome = Welcome(canvas, self.open, self.show_gallery)
         self.banners = Banners(canvas)
         self.filing = Filing(self, workspace, self.banners)
         self.rescue = Rescue(self)
@@ -190,6 +190,14 @@ class Window(QMainWindow):
 
     def show_keys(self) -> None:
         key_sheet(self, self.menus.actions.values()).show()
+
+    def show_gallery(self) -> None:
+        from mdpstudio.ui.gallery import Gallery
+
+        shown = [each for each in self.findChildren(Gallery) if each.isVisible()]
+        gallery = shown[0] if shown else Gallery(self, self.open, self.canvas.theme)
+        gallery.show()
+        gallery.activateWindow()
 
     def present(self) -> None:
         if self.presenter is None:
