@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.document import FARTHEST, Action, Arrow, Document, Ref, State, StateId
-from mdpstudio.model.names import action_name, clean_text, state_name
+from mdpstudio.model.document import FARTHEST, NOTE, Action, Arrow, Document, Note, Ref, State, StateId
+from mdpstudio.model.names import action_name, clean_text, note_text, state_name
 
 
 def add_state(document: Document, position: complex) -> tuple[Document, StateId]:
@@ -46,9 +46,35 @@ def change_model(document: Document, **fields: Any) -> Document:
 
 
 def move_states(document: Document, keys: Iterable[StateId], by: complex) -> Document:
-    states = {key: document.states[key] for key in keys}
-    moved = {k: replace(s, position=_tidy((s.position or 0) + by)) for k, s in states.items()}
-    return _with_states(document, moved)
+    return place_states(document, {key: (document.states[key].position or 0) + by for key in keys})
+
+
+def place_states(document: Document, places: Mapping[StateId, complex]) -> Document:
+    states = document.states
+    return _with_states(document, {k: replace(states[k], position=_tidy(at + 0j)) for k, at in places.items()})
+
+
+def move(document: Document, refs: Collection[Ref], by: complex) -> Document:
+    """The states and the notes among these."""
+    notes = {ref.state: document.notes[ref.state] for ref in refs if ref.is_note}
+    moved = {key: replace(note, position=_tidy(note.position + by)) for key, note in notes.items()}
+    document = replace(document, notes=document.notes.updated(moved)) if moved else document
+    return move_states(document, [ref.state for ref in refs if ref.is_state], by)
+
+
+def change_states(document: Document, keys: Iterable[StateId], **fields: Any) -> Document:
+    return _with_states(document, {key: replace(document.states[key], **fields) for key in keys})
+
+
+def add_note(document: Document, position: complex) -> tuple[Document, Ref]:
+    key, note = document.notes.next_key, Note(_("Note"), _tidy(position))
+    return replace(document, notes=document.notes.updated({key: note})), Ref(key, NOTE)
+
+
+def write_note(document: Document, ref: Ref, text: str) -> Document:
+    """An empty note is no note."""
+    note = replace(document.notes[ref.state], text=note_text(text))
+    return replace(document, notes=document.notes.updated({ref.state: note if note.text else None}))
 
 
 def toggle_terminal(document: Document, keys: Collection[StateId]) -> Document:

@@ -1,9 +1,10 @@
 """The fields of each thing that can be edited, shared by the inline editor and the inspector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mdpstudio.editing import edits, policies
+from mdpstudio.editing.spelling import spelt, with_greek
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import clean_text
@@ -26,7 +27,7 @@ def _staying(edit: Callable[[Document, Ref, str], Document]) -> Write:
 
 
 def _setting(name: str) -> Write:
-    return _staying(lambda document, ref, text: edits.change(document, ref, **{name: text}))
+    return _staying(lambda document, ref, text: edits.change(document, ref, **{name: with_greek(text)}))
 
 
 def set_discount(document: Document, text: str) -> Document:
@@ -38,7 +39,7 @@ NAME = Field(
     "name",
     _("Name"),
     lambda document, ref: document.states[ref.state].name,
-    _staying(lambda document, ref, text: edits.rename_state(document, ref.state, text)),
+    _staying(lambda document, ref, text: edits.rename_state(document, ref.state, spelt(text))),
 )
 STATE_REWARD = Field(
     "reward", _("Reward"), lambda d, ref: d.states[ref.state].reward, _setting("reward"), "0"
@@ -51,16 +52,16 @@ START = Field(
     _("an equal share"),
 )
 ACTION_NAME = Field(
-    "action", _("Action"), lambda d, ref: d.action(ref).name, _staying(edits.rename_action)
+    "action", _("Action"), lambda d, ref: d.action(ref).name, _staying(lambda d, ref, text: edits.rename_action(d, ref, spelt(text)))
 )
 ACTION_REWARD = Field(
     "reward",
     _("Reward"),
     lambda document, ref: edits.action_reward(document.action(ref)),
-    _staying(edits.set_action_reward),
+    _staying(lambda d, ref, text: edits.set_action_reward(d, ref, with_greek(text))),
     "0",
 )
-ACTION = Field("action", _("Action"), ACTION_NAME.read, edits.assign_action, _("none"))
+ACTION = Field("action", _("Action"), ACTION_NAME.read, lambda d, ref, text: edits.assign_action(d, ref, spelt(text)), _("none"))
 PROBABILITY = Field(
     "probability",
     _("Probability"),
@@ -75,14 +76,14 @@ OWN_ACTION_REWARD = Field(
     "action_reward",
     _("Action's reward"),
     lambda document, ref: document.action(ref).reward,
-    _staying(lambda d, ref, text: edits.change(d, ref._replace(arrow=-1), reward=text)),
+    _staying(lambda d, ref, text: edits.change(d, ref._replace(arrow=-1), reward=with_greek(text))),
     "0",
 )
 TARGET_NAME = Field(
     "target",
     _("New state"),
     lambda document, ref: document.states[document.arrow(ref).target].name,
-    _staying(lambda d, ref, text: edits.rename_state(d, d.arrow(ref).target, text)),
+    _staying(lambda d, ref, text: edits.rename_state(d, d.arrow(ref).target, spelt(text))),
 )
 TITLE = Field(
     "title",
@@ -94,7 +95,7 @@ DISCOUNT = Field(
     "discount",
     _("Discount γ"),
     lambda document, _ref: document.discount,
-    _staying(lambda document, _ref, text: set_discount(document, text)),
+    _staying(lambda document, _ref, text: set_discount(document, with_greek(text))),
 )
 
 
@@ -103,9 +104,26 @@ def chance(policy: str, title: str = "π(a | s)") -> Field:
         "chance",
         title,
         lambda document, ref: document.action(ref).chance(policy),
-        _staying(lambda document, ref, text: policies.set_chance(document, policy, ref, text)),
+        _staying(lambda document, ref, text: policies.set_chance(document, policy, ref, with_greek(text))),
         _("the rest"),
     )
+
+
+def for_all(field: Field, refs: Sequence[Ref], title: str = "") -> Field:
+    """One field for many things, which must be in order."""
+
+    def read(document: Document, _ref: Ref) -> str:
+        texts = {field.read(document, ref) for ref in refs if document.holds(ref)}
+        return texts.pop() if len(texts) == 1 else ""
+
+    def write(document: Document, whole: Ref, text: str) -> tuple[Document, Ref]:
+        moved = False
+        for ref in refs[::-1]:  # Last first: an arrow that leaves its action shifts only later ones.
+            document, now = field.write(document, ref, text)
+            moved |= now != ref
+        return document, Ref(refs[0].state) if moved else whole
+
+    return Field("all" if title else field.key, title or field.title, read, write, _("as they are"))
 
 
 def inline_fields(document: Document, ref: Ref, new_target: bool, policy: str) -> list[Field]:
@@ -113,6 +131,8 @@ def inline_fields(document: Document, ref: Ref, new_target: bool, policy: str) -
     if ref.is_state:
         return [NAME, STATE_REWARD]
     chances = [chance(policy)] * bool(policy and document.action(ref).name)
+    if document.grid:
+        return chances
     if not ref.is_arrow:
         return [ACTION_NAME, ACTION_REWARD, *chances]
     fields = [ACTION, PROBABILITY, ARROW_REWARD]

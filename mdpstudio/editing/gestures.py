@@ -3,6 +3,7 @@
 Only a release commits, so a drag is one step to undo, and cancelling is dropping the gesture.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
@@ -13,10 +14,12 @@ from mdpstudio.diagram.hits import Hit, Part, enclosed, hit_test, nearest_node
 from mdpstudio.diagram.routing import LOOP_HEIGHT, arc_between, dot_node, loop_curve
 from mdpstudio.diagram.shapes import RADIUS, Link, Node, Style
 from mdpstudio.editing import edits
+from mdpstudio.editing.arranging import Guide, Snap, snapped
 from mdpstudio.editing.history import Selection
 from mdpstudio.model.document import Document, Ref, StateId
 
 _DRAG_PIXELS = 4
+_SNAP_PIXELS, _SNAP_RANGE = 7, 1200
 _FIELD_OF = {
     Style.ACTION: "action",
     Style.PROBABILITY: "probability",
@@ -32,6 +35,19 @@ class Tool(Enum):
     ARROW = auto()
     POLICY = auto()
     EPISODE = auto()
+    TERMINAL = auto()
+    NOTE = auto()
+    PAINT = auto()
+
+    @property
+    def places(self) -> bool:
+        """A click on empty canvas makes something."""
+        return self in (Tool.STATE, Tool.TERMINAL, Tool.NOTE)
+
+    def suits(self, document: Document) -> bool:
+        if document.grid:
+            return self not in (Tool.STATE, Tool.TERMINAL, Tool.ARROW)
+        return self is not Tool.PAINT
 
     @property
     def picks(self) -> bool:
@@ -56,6 +72,12 @@ class Context(NamedTuple):
     def hit(self, pointer: Pointer) -> Hit | None:
         return hit_test(self.diagram, pointer.point, pointer.pixel, self.states_only)
 
+    def snap(self, point: complex, pointer: Pointer, moving: Collection[StateId] = ()) -> Snap:
+        """Control, held down, places it freely."""
+        near = self.diagram.nodes_in(Box.at(point, _SNAP_RANGE * (1 + 1j)))
+        others = [] if pointer.control or self.states_only else [n for n in near if n.key not in moving]
+        return snapped(point, others, _SNAP_PIXELS * pointer.pixel)
+
 
 class Typing(NamedTuple):
     """A request for the inline editor."""
@@ -72,6 +94,7 @@ class Sketch(NamedTuple):
     band: Box | None = None
     arrow: Curve | None = None
     goal: Node | None = None
+    guides: tuple[Guide, ...] = ()
 
 
 class Gesture(Protocol):
@@ -96,8 +119,10 @@ def press(pointer: Pointer, context: Context) -> Step:
 
 def double_click(pointer: Pointer, context: Context) -> Step:
     hit = context.hit(pointer)
+    if context.document.grid and not (hit and hit.ref.is_note):
+        return Step()
     if hit is None:
-        return new_state(pointer.point, context.document)
+        return placed(Tool.STATE, pointer, context)
     ref, first = selectable(context.document, hit.ref), ""
     if hit.label and hit.label.anchor is not None:
         first = _FIELD_OF[hit.label.style_at(pointer.point)]
@@ -121,9 +146,27 @@ def new_state(point: complex, document: Document) -> Step:
     return Step(commit=document, selection=frozenset([Ref(key)]), typing=Typing(Ref(key), True))
 
 
+def placed(tool: Tool, pointer: Pointer, context: Context) -> Step:
+    """A new state, terminal state or note, ready to be named."""
+    if tool is Tool.NOTE:
+        document, ref = edits.add_note(context.document, pointer.point - (30 + 22j))
+        return Step(commit=document, selection=frozenset([ref]), typing=Typing(ref, True))
+    step = new_state(context.snap(pointer.point, pointer).point, context.document)
+    assert step.commit and step.typing
+    return step._replace(commit=edits.change(step.commit, step.typing.ref, terminal=tool is Tool.TERMINAL))
+
+
+def offered(tool: Tool, pointer: Pointer, context: Context) -> Step:
+    """The outline of what would be placed."""
+    if tool is Tool.NOTE:
+        return Step(sketch=Sketch(band=Box.at(pointer.point + 4, 34 + 22j)))
+    point, guides = context.snap(pointer.point, pointer)
+    return Step(sketch=Sketch(goal=Node(-1, point, RADIUS, tool is Tool.TERMINAL, ()), guides=guides))
+
+
 def selectable(document: Document, ref: Ref) -> Ref:
     """To the user, an action with one outcome is just its arrow."""
-    is_lone = not ref.is_state and len(document.action(ref).arrows) == 1
+    is_lone = ref.action >= 0 and not document.grid and len(document.action(ref).arrows) == 1
     return ref._replace(arrow=0) if is_lone else ref
 
 
@@ -133,14 +176,16 @@ def selected_states(selection: Selection) -> list[StateId]:
 
 def with_its_parts(document: Document, ref: Ref) -> set[Ref]:
     """An action stands for its arrows too, and a lone arrow for its action."""
-    if ref.is_state:
-        return {ref}
+    if ref.is_state or ref.is_note:
+        return {ref} if ref.is_state else set()
     count = len(document.action(ref).arrows)
     whole = {ref._replace(arrow=index) for index in range(-1, count)}
     return {ref} if ref.is_arrow and count > 1 else whole
 
 
 def starts_arrow(hit: Hit, shift: bool, tool: Tool) -> bool:
+    if hit.part in (Part.NOTE, Part.TILE):
+        return False
     return hit.part in (Part.RIM, Part.DOT_RIM) or shift or tool is Tool.ARROW
 
 
@@ -163,16 +208,20 @@ class Pointing:
         if dragged.gesture is not None and dragged.gesture is not self:
             return dragged.gesture.release(pointer, context)
         adding = self.origin.shift or self.origin.control
+        on_tile = self.hit is not None and self.hit.part is Part.TILE
+        if context.tool.places and (self.hit is None or on_tile):
+            return placed(context.tool, pointer, context)
         if self.hit is None:
-            if context.tool is Tool.STATE:
-                return new_state(pointer.point, context.document)
             return Step(selection=context.selection if adding else frozenset())
-        chosen = frozenset([selectable(context.document, self.hit.ref)])
+        ref = selectable(context.document, self.hit.ref)
+        if on_tile and (adding or {each.state for each in context.selection} != {ref.state}):
+            ref = Ref(ref.state)  # Its actions can be chosen once the tile is.
+        chosen = frozenset([ref])
         return Step(selection=context.selection ^ chosen if adding else chosen, clicked=self.hit)
 
     def _drag(self, context: Context) -> tuple[Gesture, Selection]:
         hit, start = self.hit, self.origin.point
-        if hit is None:
+        if hit is None or hit.part is Part.TILE:
             kept = context.selection if self.origin.shift or self.origin.control else frozenset()
             return Banding(start, kept), kept
         ref = hit.ref
@@ -185,6 +234,8 @@ class Pointing:
             at = next((dot.centre for dot in dots if dot.ref[:2] == ref[:2]), hit.centre)
             return Connecting(ref, dot_node(at)), frozenset()
         grip = hit.centre - start
+        if hit.part is Part.HEAD and hit.link:
+            return Retargeting.of(hit.link, context), chosen
         if hit.part is Part.DOT:
             placing = Placing(ref, "dot", grip - context.diagram.nodes[ref.state].centre)
             return DraggingDot(placing, Connecting(ref, dot_node(hit.centre))), chosen
@@ -192,12 +243,9 @@ class Pointing:
             return Placing(ref, "label", grip - hit.label.anchor), chosen
         if hit.link:
             return Bending(hit.link, grip), chosen
-        moved = (
-            context.selection
-            if Ref(ref.state) in context.selection
-            else frozenset([Ref(ref.state)])
-        )
-        return Moving(selected_states(moved), start), moved
+        moved = context.selection if ref in context.selection else frozenset([ref])
+        movable = [each for each in moved if each.is_note or not context.document.grid]
+        return Moving(movable, start, hit), moved
 
 
 class _Reshaping:
@@ -214,12 +262,50 @@ class _Reshaping:
 
 
 @dataclass(frozen=True)
-class Moving(_Reshaping):
-    keys: list[StateId]
-    origin: complex
+class Moving:
+    """The state that was grabbed snaps into line with those that stay."""
 
-    def edited(self, point: complex, document: Document) -> Document:
-        return edits.move_states(document, self.keys, point - self.origin)
+    refs: list[Ref]
+    origin: complex
+    grabbed: Hit
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        snap = Snap(self.grabbed.centre + pointer.point - self.origin)
+        if self.grabbed.ref.is_state:
+            snap = context.snap(snap.point, pointer, {r.state for r in self.refs if r.is_state})
+        moved = edits.move(context.document, self.refs, snap.point - self.grabbed.centre)
+        return Step(self, preview=moved, sketch=Sketch(guides=snap.guides))
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        return Step(commit=self.move(pointer, context).preview)
+
+
+@dataclass(frozen=True)
+class Retargeting:
+    """An arrow's end follows the pointer to another state. Let go elsewhere, it stays as it was."""
+
+    ref: Ref
+    start: Node  # Its state, or its action's dot.
+
+    @staticmethod
+    def of(link: Link, context: Context) -> "Retargeting":
+        has_dot = context.document.action(link.ref).has_dot
+        return Retargeting(link.ref, dot_node(link.origin) if has_dot else context.diagram.nodes[link.ref.state])
+
+    def move(self, pointer: Pointer, context: Context) -> Step:
+        goal = nearest_node(context.diagram, pointer.point, 14 * pointer.pixel)
+        if goal:
+            return Step(self, preview=self._to(goal, context), sketch=Sketch(goal=goal))
+        loose = arc_between(self.start, dot_node(pointer.point), 0j)[0]
+        return Step(self, sketch=Sketch(arrow=None if self.start.holds(pointer.point) else loose))
+
+    def release(self, pointer: Pointer, context: Context) -> Step:
+        return Step(commit=self.move(pointer, context).preview)
+
+    def _to(self, goal: Node, context: Context) -> Document:
+        if goal.key == context.document.arrow(self.ref).target:
+            return context.document
+        return edits.change(context.document, self.ref, target=goal.key, bend=None, label=None)
 
 
 @dataclass(frozen=True)
@@ -326,6 +412,6 @@ class Connecting:
         if goal is None:  # A new state must not land on an old one, nor on the dot.
             goal = nearest_node(context.diagram, pointer.point, RADIUS)
             if goal is None and self.start.gap(pointer.point) > RADIUS:
-                return Node(-1, pointer.point, RADIUS, False, ())
+                return Node(-1, context.snap(pointer.point, pointer).point, RADIUS, False, ())
         has_left = abs(self.furthest) > self.start.radius + 14 * pointer.pixel
         return goal if goal != self.start or has_left else None

@@ -13,6 +13,7 @@ CELL = 120  # A side, in the drawing's units.
 LONGEST_SIDE = 200
 STRONGEST_WIND = 9
 MOVES: dict[str, Step] = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
+HEADINGS = [complex(columns, rows) for rows, columns in MOVES.values()]
 
 
 class Cell(Struct, frozen=True, gc=False):

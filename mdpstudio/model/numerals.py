@@ -71,5 +71,11 @@ def bound_text(bound: float) -> str:
     return rounded(float(number), 2)
 
 
+def signed_text(text: str) -> str:
+    """A reward as typed, with + before a plain positive number."""
+    is_gain = text[:1].isdigit() and text.strip("0.") and text.replace(".", "").isdigit()
+    return "+" * bool(is_gain) + typeset(text)
+
+
 def typeset(text: str) -> str:
     return text.replace("-", MINUS)

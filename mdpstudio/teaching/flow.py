@@ -58,6 +58,10 @@ class Flow(Reading):
     def tint(self, key: StateId) -> int:
         return 0 if self.p is None else int(self._tints[self.atlas.index[key]])
 
+    @property
+    def has_marks(self) -> bool:
+        return True
+
     def marks(self, key: StateId) -> list[Mark]:
         return marks_of(self.analysis.followed, self.atlas.index[key])
 

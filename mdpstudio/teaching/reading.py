@@ -59,7 +59,7 @@ class Reading:
 
     @property
     def has_marks(self) -> bool:
-        return type(self) is not Reading or self.policy != OPTIMAL
+        return self.has_values or self.policy != OPTIMAL
 
     @property
     def groups(self) -> Mapping[StateId, Group] | None:
@@ -67,6 +67,10 @@ class Reading:
 
     def text(self, key: StateId) -> str:
         return ""
+
+    def q_tiles(self, key: StateId) -> list[tuple[str, int]]:
+        """Each action's q, and its tint."""
+        return []
 
     def rank(self, key: StateId) -> int | None:
         """Against another policy: 1 for better, -1 for worse, 0 for equal."""

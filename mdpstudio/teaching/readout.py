@@ -47,12 +47,19 @@ class Readout(Reading):
 
     @cached_property
     def tints(self) -> Ints:
+        return self._levels(self.frame.values)
+
+    @cached_property
+    def _q_tints(self) -> Ints:
+        return self._levels(self.frame.q)
+
+    def _levels(self, x: Numbers) -> Ints:
         """On a scale that holds still through a run."""
-        values, truth = as_floats(self.frame.values), as_floats(self.solution.values)
+        truth, sign = as_floats(self.solution.values), -1 if self.model.minimise else 1
         scale = _largest_finite(truth)
         if np.isinf(truth).any() or not scale:
-            scale = max(scale, _largest_finite(values))
-        return tint_levels((-values if self.model.minimise else values) / (scale or 1))
+            scale = max(scale, _largest_finite(as_floats(self.frame.values)))
+        return tint_levels(sign * as_floats(x) / (scale or 1))
 
     @cached_property
     def thick_rows(self) -> Bools:
@@ -73,7 +80,16 @@ class Readout(Reading):
         return None if self.ranks is None else int(self.ranks[self.atlas.index[key]])
 
     def tint(self, key: StateId) -> int:
-        return int(self.tints[self.atlas.index[key]]) if self.has_values else 0
+        return self._tint_list[self.atlas.index[key]] if self.has_values else 0
+
+    @cached_property
+    def _tint_list(self) -> list[int]:
+        levels: list[int] = self.tints.tolist()
+        return levels
+
+    def q_tiles(self, key: StateId) -> list[tuple[str, int]]:
+        notes = {row: self._q_note(row).removeprefix("q=") for row in self.atlas.rows(key)}
+        return [(text, int(self._q_tints[row]) * bool(text)) for row, text in notes.items()]
 
     def marks(self, key: StateId) -> list[Mark]:
         rows, frame = self.atlas.rows(key) if self.shows_actions else range(0), self.frame
@@ -153,6 +169,20 @@ class Readout(Reading):
         if not self.shows_q or unknown or not self.model.actions[row]:
             return ""
         return f"q={short(self.frame.q[row])}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Afterglow(Reading):
+    """While a painted grid is solved afresh: the last colours, and no numbers."""
+
+    last: Readout
+
+    def tint(self, key: StateId) -> int:
+        return self.last.tint(key) if key in self.last.atlas.index else 0
+
+    def differences(self, other: Reading) -> list[StateId] | None:
+        is_like = isinstance(other, Afterglow) and other.last is self.last
+        return [] if is_like else None
 
 
 def rows_in_play(model: Model, frame: Frame, state: int) -> list[int]:

@@ -30,6 +30,10 @@ class Walk(Reading):
         recent = dict.fromkeys(self.episode.arrows[: -_TRAIL - 1 : -1])
         return [self.atlas.arrow_ref(arrow) for arrow in recent][::-1]
 
+    @property
+    def has_marks(self) -> bool:
+        return True
+
     def marks(self, key: StateId) -> list[Mark]:
         return marks_of(self.followed, self.atlas.index[key])
 

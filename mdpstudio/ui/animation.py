@@ -3,7 +3,7 @@
 import math
 
 from mdpstudio.diagram.diagram import Diagram
-from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.geometry import Box, Curve
 from mdpstudio.diagram.lettering import TEXT_SIZE
 from mdpstudio.diagram.shapes import MARK_SIZE, Figure, Node
 from mdpstudio.i18n import _
@@ -14,6 +14,7 @@ from mdpstudio.teaching.readout import Readout, short
 from mdpstudio.teaching.walk import Walk
 from mdpstudio.ui import painting
 from mdpstudio.ui.painting import LIT, THICK
+from mdpstudio.ui.palette import colour_of
 from mdpstudio.ui.pen import Pen, advance, translucent
 
 _TOKEN = 11
@@ -58,7 +59,7 @@ def _backup(pen: Pen, diagram: Diagram, readout: Readout, shown: Reading, progre
     chooses = progress >= 1 and readout.frame.followed is None
     for action in actions:
         won = chooses and marks[action].emphasis is not Emphasis.NONE
-        colour = painting.colour_of(theme, marks[action].emphasis) if won else theme.active
+        colour = colour_of(theme, marks[action].emphasis) if won else theme.active
         # It must cover what lies beneath.
         thick = any(mark.emphasis is not Emphasis.NONE for mark in beneath[action : action + 1])
         painting.paint_action(pen, figure, action, colour, THICK if thick else LIT, figure.box)
@@ -66,15 +67,16 @@ def _backup(pen: Pen, diagram: Diagram, readout: Readout, shown: Reading, progre
     for target, value in readout.reads.items():
         # A synchronous sweep reads the old value of a state that already shows its new one.
         node, old = diagram.nodes[target], short(value)
+        if diagram.document.grid and target != key:
+            pen.node(node, None, theme.active, 3, grown=-3)
         if old != readout.text(target) and (target != key or progress >= 1):
             text = _("was {value}").format(value=old)
             chip(pen, text, node.centre + 1j * (29 + 9 * len(node.name)))
-    for link in figure.strokes.links if progress < 1 else ():
-        if link.ref.is_arrow and link.ref.action in actions:
-            target = diagram.document.arrow(link.ref).target
-            if target in readout.reads:
-                at = _along(figure, link.ref, 1 - _eased(progress))
-                chip(pen, short(readout.reads[target]), at, solid=True)
+    for action in actions if progress < 1 else ():
+        for index, arrow in enumerate(diagram.document.states[key].actions[action].arrows):
+            at = _along(diagram, Ref(key, action, index), 1 - _eased(progress))
+            if at is not None and arrow.target in readout.reads:
+                chip(pen, short(readout.reads[arrow.target]), at, solid=True)
 
 
 def _walk(pen: Pen, diagram: Diagram, area: Box, walk: Walk, progress: float) -> None:
@@ -84,12 +86,15 @@ def _walk(pen: Pen, diagram: Diagram, area: Box, walk: Walk, progress: float) ->
             figure = diagram.figure(ref.state)
             painting.paint_action(pen, figure, ref.action, theme.active, THICK, area, ref.arrow)
             painting.paint_notes(pen, figure, walk.marks(ref.state), area)
+        if diagram.document.grid and (target := diagram.document.arrow(ref).target) != ref.state:
+            step = Curve.arc(diagram.nodes[ref.state].centre, diagram.nodes[target].centre, 0.08j)
+            pen.curve(step.part(0.12, 0.88), theme.active, THICK, head=True)
     at = _perch(node)
-    if progress < 1 and trail:
+    t = _eased(progress) * 1.4 - 0.2
+    if progress < 1 and trail and (way := _along(diagram, trail[-1], max(0, min(t, 1)))) is not None:
         # From perch to perch, by way of the arrow.
-        figure, t = diagram.figure(trail[-1].state), _eased(progress) * 1.4 - 0.2
-        at = _along(figure, trail[-1], max(0, min(t, 1)))
-        at += (_perch(figure.node) - at) * max(-t, 0) * 5 + (_perch(node) - at) * max(t - 1, 0) * 5
+        before = _perch(diagram.nodes[trail[-1].state])
+        at = way + (before - way) * max(-t, 0) * 5 + (at - way) * max(t - 1, 0) * 5
     elif walk.is_broken:
         pen.node(node, None, theme.error, 5, grown=4)
     else:
@@ -102,8 +107,8 @@ def _flow(pen: Pen, diagram: Diagram, area: Box, flow: Flow, progress: float) ->
     keys, colour = diagram.keys_in(area), translucent(pen.theme.active, 215)
     for key in keys if len(keys) <= _MOST_FLOWING_STATES else ():
         for arrow, p in flow.moving(key):
-            if p > 1e-4:
-                at = _along(diagram.figure(key), flow.atlas.arrow_ref(arrow), _eased(progress))
+            at = _along(diagram, flow.atlas.arrow_ref(arrow), _eased(progress)) if p > 1e-4 else None
+            if at is not None:
                 pen.disc(at, 2 + 22 * math.sqrt(p), colour)
 
 
@@ -113,17 +118,20 @@ def _halo(pen: Pen, node: Node) -> None:
 
 def _perch(node: Node) -> complex:
     """Where the token rests, clear of the name."""
-    return node.centre + 1j * (node.radius * 0.45 + 6 * len(node.name))
+    return node.centre + 1j * (node.radius * 0.45 + 6 * len(node.name)) * bool(node.name)
 
 
 def _eased(progress: float) -> float:
     return progress * progress * (3 - 2 * progress)
 
 
-def _along(figure: Figure, arrow: Ref, t: float) -> complex:
-    """Along an action's stem, and then along one of its arrows."""
-    curves = {link.ref: link.curve for link in figure.strokes.links}
+def _along(diagram: Diagram, arrow: Ref, t: float) -> complex | None:
+    """Along an action's stem, and then along one of its arrows. None if that is hidden."""
+    if diagram.document.grid:
+        a, b = (diagram.nodes[key].centre for key in (arrow.state, diagram.document.arrow(arrow).target))
+        return a + t * (b - a)
+    curves = {link.ref: link.curve for link in diagram.figure(arrow.state).strokes.links}
     stem = curves.get(arrow._replace(arrow=-1))
-    if stem is None:
-        return curves[arrow].at(t)
+    if arrow not in curves or stem is None:
+        return curves[arrow].at(t) if arrow in curves else None
     return stem.at(t / 0.4) if t < 0.4 else curves[arrow].at((t - 0.4) / 0.6)

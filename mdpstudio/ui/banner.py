@@ -38,6 +38,9 @@ class Banners:
         card.show()
         self._arrange()
 
+    def complain(self, text: str) -> None:
+        self.say("passing", text, look="error")
+
     def withdraw(self, topic: str) -> None:
         if card := self.shown.pop(topic, None):
             card.hide()

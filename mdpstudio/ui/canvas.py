@@ -1,6 +1,6 @@
 """The editor's view: it turns pointer events into gestures, and their steps into edits."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
     QContextMenuEvent,
@@ -19,6 +19,8 @@ from mdpstudio.i18n import _
 from mdpstudio.model.problems import Problem
 from mdpstudio.ui import overlay
 from mdpstudio.ui.inline_editor import InlineEditor
+from mdpstudio.ui.note_editor import NoteEditor
+from mdpstudio.model.document import Ref, StateId
 from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.playback import Source
 from mdpstudio.ui.stage import Stage
@@ -27,6 +29,7 @@ from mdpstudio.ui.widgets import tooltip
 from mdpstudio.ui.workspace import Workspace
 
 _LEFT = Qt.MouseButton.LeftButton
+_CROWDED = 24  # Arrows.
 _HINTS = {
     None: _("Double-click to add a state · drag from its rim to add an arrow"),
     Part.STATE: _("Drag to move · double-click to rename · T terminal · S start"),
@@ -35,8 +38,13 @@ _HINTS = {
     Part.DOT_RIM: _("Drag to add an outcome to this action"),
     Part.LABEL: _("Drag to move · double-click to edit"),
     Part.LINK: _("Drag to bend · double-click to edit"),
+    Part.HEAD: _("Drag to another state"),
+    Part.NOTE: _("Drag to move · double-click to edit"),
+    Part.TILE: _("Click to select · click its edge to select an action · B paints"),
 }
 _TOOL_HINTS = {
+    Tool.PAINT: _("Click or drag to paint · the brushes are under Edit · Esc stops"),
+    Tool.NOTE: _("Click to add a note"),
     Tool.POLICY: _("Click an action to choose it · Shift+click shares · double-click types π"),
     Tool.EPISODE: _("Click states or arrows in turn · Esc stops"),
 }
@@ -50,12 +58,17 @@ class Canvas(Stage):
     problem_clicked = Signal(Problem, QPoint)
     picked = Signal(object, bool)  # A Ref, or None for empty canvas; and whether Shift was down.
     picked_twice = Signal()
+    stroked = Signal(object, bool)  # With the brush; and whether the stroke begins.
+    touched = Signal()  # Before any press is acted on.
     resized = Signal()
 
     def __init__(self, workspace: Workspace, source: Source, theme: Theme) -> None:
         super().__init__(workspace, source, theme)
         self._tool = Tool.SELECT
-        self.editor: InlineEditor | None = None
+        self.editor: InlineEditor | NoteEditor | None = None
+        self.focus: StateId | None = None  # On a crowded drawing, the state that is pointed at.
+        self._resting = QTimer(self, singleShot=True, interval=350)
+        self._resting.timeout.connect(self._focus_on_hover)
         self._suspended: list[QAction] = []
         self._step = Step()
         self._hover: Hit | None = None
@@ -68,7 +81,8 @@ class Canvas(Stage):
 
     @property
     def hint(self) -> str:
-        usual = _TOOL_HINTS.get(self.tool) or _HINTS[self._hover and self._hover.part]
+        part = self._hover.part if self._hover else self.workspace.document.grid and Part.TILE
+        usual = _TOOL_HINTS.get(self.tool) or _HINTS[part]
         return _TYPING_HINT if self.editor else usual
 
     @property
@@ -86,7 +100,8 @@ class Canvas(Stage):
 
     def follow_document(self) -> None:
         # Whatever was under way refers to the drawing as it was.
-        self._step, self._hover = Step(), None
+        self._step, self._hover, self.focus = Step(), None, None
+        self.tool = self.tool if self.tool.suits(self.workspace.document) else Tool.SELECT
         if self.editor:
             self.editor.dismiss()
         super().follow_document()
@@ -119,12 +134,22 @@ class Canvas(Stage):
             self._open_editor(step.typing, gesture)
         self.update()
 
+    def offer(self, tool: Tool, at: QPointF | None) -> None:
+        """Something is being dragged in from the toolbar."""
+        self.take(Step() if at is None else gestures.offered(tool, self._pointer_at(at), self._context))
+
+    def drop(self, tool: Tool, at: QPointF) -> None:
+        self.finish_typing()
+        self.take(gestures.placed(tool, self._pointer_at(at), self._context))
+
     def finish_typing(self) -> None:
         if self.editor:
             self.editor.accept()
 
     def paint_overlay(self, pen: Pen) -> None:
         pixel, selection = 1 / self.camera.zoom, self.workspace.selection
+        if self.focus is not None:
+            overlay.paint_focus(pen, self.diagram, self.focus, self.view, self.source.shown)
         overlay.paint_selection(pen, self.diagram, selection, self.view, pixel, self.sketched)
         super().paint_overlay(pen)
         if self._hover and self._step.gesture is None and not self.tool.picks:
@@ -136,10 +161,15 @@ class Canvas(Stage):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
         if event.button() == _LEFT:
+            self.touched.emit()
             self.finish_typing()
-            pointer = self._pointer(event)
+            pointer, self.focus = self._pointer(event), None
+            self._resting.stop()
             hit = self._context.hit(pointer) if self.tool.picks else None
-            if not self.tool.picks or _problem_at(hit):
+            if self.tool is Tool.PAINT:
+                self.hold_still()
+                self.stroked.emit(pointer.point, True)
+            elif not self.tool.picks or _problem_at(hit) or (hit and hit.ref.is_note):
                 self.take(gestures.press(pointer, self._context))
             else:
                 self.hold_still()
@@ -152,6 +182,8 @@ class Canvas(Stage):
         pointer = self._pointer(event)
         if self._step.gesture:
             self.take(self._step.gesture.move(pointer, self._context))
+        elif self.tool is Tool.PAINT and event.buttons() & _LEFT:
+            self.stroked.emit(pointer.point, False)
         elif not event.buttons():
             self._set_hover(self._context.hit(pointer), pointer.shift)
 
@@ -164,11 +196,11 @@ class Canvas(Stage):
             self.problem_clicked.emit(problem, event.globalPosition().toPoint())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() != _LEFT or self.tool is Tool.EPISODE:
+        if event.button() != _LEFT or self.tool in (Tool.EPISODE, Tool.PAINT):
             self.mousePressEvent(event)
         elif self.tool is Tool.POLICY:
             self.picked_twice.emit()
-        elif self.tool is not Tool.STATE or not self.workspace.selection:
+        elif not self.tool.places or not self.workspace.selection:
             self.take(gestures.double_click(self._pointer(event), self._context))
         elif len(self.workspace.selection) == 1:  # The first click has made the state.
             self.take(Step(typing=Typing(min(self.workspace.selection))))
@@ -222,11 +254,23 @@ class Canvas(Stage):
         return Pointer(point, 1 / self.camera.zoom, bool(held & shift), bool(held & control))
 
     def _hit_at(self, position: QPoint) -> Hit | None:
-        return self._context.hit(Pointer(self.camera.to_drawing(position), 1 / self.camera.zoom))
+        return self._context.hit(self._pointer_at(position))
+
+    def _pointer_at(self, position: QPoint | QPointF) -> Pointer:
+        return Pointer(self.camera.to_drawing(position), 1 / self.camera.zoom)
+
+    def _focus_on_hover(self) -> None:
+        hit, is_crowded = self._hover, self.diagram.arrow_count > _CROWDED and not self.sketched
+        if hit and hit.part is Part.STATE and is_crowded and not self._step.gesture:
+            self.focus = hit.ref.state
+            self.update()
 
     def _tip(self, hit: Hit | None) -> str:
         if problem := _problem_at(hit):
             return tooltip(problem.message)
+        if hit and hit.part is Part.TILE:
+            shown, name = self.source.shown, self.workspace.document.states[hit.ref.state].name
+            return tooltip(f"{name}: {shown.text(hit.ref.state)}" if shown.has_values else name)
         if hit is None or hit.part is not Part.STATE:
             return ""
         name = self.workspace.document.states[hit.ref.state].name
@@ -237,11 +281,14 @@ class Canvas(Stage):
         shape = Qt.CursorShape.ArrowCursor
         if _problem_at(hit) or (hit and self.tool.picks):
             shape = Qt.CursorShape.PointingHandCursor
-        elif gestures.starts_arrow(hit, shift, self.tool) if hit else self.tool is Tool.STATE:
+        elif gestures.starts_arrow(hit, shift, self.tool) if hit else self.tool.places:
             shape = Qt.CursorShape.CrossCursor
-        self.setCursor(shape)
+        self.setCursor(Qt.CursorShape.CrossCursor if self.tool is Tool.PAINT else shape)
         if (hit and hit[:3]) != (self._hover and self._hover[:3]):
             self._hover = hit
+            if hit is None or hit.ref != Ref(-1 if self.focus is None else self.focus):
+                self.focus = None
+                self._resting.start()
             self.workspace.point_at(
                 gestures.with_its_parts(self.workspace.document, hit.ref) if hit else ()
             )
@@ -250,7 +297,12 @@ class Canvas(Stage):
 
     def _open_editor(self, typing: Typing, gesture: object) -> None:
         self.finish_typing()
-        self.editor = editor = InlineEditor(self, self.workspace, typing, gesture)
+        if self.editor:  # It has refused to close, and has said why.
+            return
+        if typing.ref.action >= 0 and self.workspace.document.action(typing.ref).name != self.workspace.solo:
+            self.workspace.show_alone("")
+        kind = NoteEditor if typing.ref.is_note else InlineEditor
+        self.editor = editor = kind(self, self.workspace, typing, gesture)
         editor.closed.connect(self._editor_closed)
         editor.refused.connect(self.refused)
         self._hover = None
@@ -270,6 +322,10 @@ class Canvas(Stage):
         if self.editor is None:
             return
         ref = self.editor.typing.ref
+        if ref.is_note:
+            corner = self.camera.to_widget(self.workspace.document.notes[ref.state].position)
+            self.editor.place(corner + QPointF(self.editor.rect().center()), self)
+            return
         figure = self.diagram.figure(ref.state)
         spots = [dot.centre for dot in figure.strokes.dots if dot.ref == ref]
         spots += [link.middle for link in figure.strokes.links if link.ref == ref]

@@ -9,7 +9,9 @@ from mdpstudio.editing import edits
 from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref, State
-from mdpstudio.ui import policy_commands
+from mdpstudio.editing.arranging import align, distribute
+from mdpstudio.ui import clipboard, policy_commands
+from mdpstudio.ui import edit_commands as edit
 from mdpstudio.ui.panels.working import EXPECTATION, OPTIMALITY
 
 if TYPE_CHECKING:
@@ -30,14 +32,6 @@ class Command(NamedTuple):
     on_canvas: bool = False  # Its keys mean something else in a field, a slider or a button.
 
 
-def _states(window: "Window") -> list[int]:
-    return selected_states(window.workspace.selection)
-
-
-def _selection(window: "Window") -> object:
-    return window.workspace.selection
-
-
 def _any_states(window: "Window") -> object:
     return window.workspace.document.states
 
@@ -46,51 +40,37 @@ def _started(window: "Window") -> object:
     return window.playback.has_begun
 
 
-def _edit_in_place(window: "Window") -> None:
-    (ref,) = window.workspace.selection
-    window.canvas.reveal(ref)
-    window.canvas.take(Step(typing=Typing(ref)))
-
-
-def _delete(window: "Window") -> None:
-    workspace = window.workspace
-    workspace.commit(edits.delete(workspace.document, workspace.selection), frozenset())
-
-
-def _straighten(window: "Window") -> None:
-    workspace = window.workspace
-    workspace.commit(edits.straighten(workspace.document, workspace.selection))
-
-
-def _escape(window: "Window") -> None:
-    if not window.canvas.cancel_gesture():
-        window.canvas.tool = Tool.SELECT
-        window.workspace.select([])
-
-
-def _nudge_or_step(direction: complex, far: bool) -> Callable[["Window"], None]:
-    def run(window: "Window") -> None:
-        workspace, player, keys = window.workspace, window.playback, _states(window)
-        if keys and not player.has_begun:
-            moved = edits.move_states(workspace.document, keys, direction * (20 if far else 2))
-            workspace.commit(moved, gesture=("nudge", workspace.selection))
-        elif direction.real and workspace.document.states:
-            (player.sweep if far else player.step)(int(direction.real))
-
-    return run
-
-
 def _play(window: "Window") -> None:
     window.workspace.select([])  # The last thing drawn would glow all through the run.
     window.playback.toggle()
 
 
-def _all_selected(holds: Callable[[State], bool]) -> Test:
-    def test(window: "Window") -> bool:
-        states = window.workspace.document.states
-        return bool(_states(window)) and all(holds(states[key]) for key in _states(window))
+def _is_grid(window: "Window") -> object:
+    return window.workspace.document.grid
 
-    return test
+
+def _is_drawing(window: "Window") -> object:
+    return not window.workspace.document.grid
+
+
+def _can_copy(window: "Window") -> object:
+    return any(ref.is_state or ref.is_note for ref in window.workspace.selection)
+
+
+def _can_cut(window: "Window") -> object:
+    return _can_copy(window) and len(edit.editable(window)) == len(window.workspace.selection)
+
+
+def _at_least(count: int) -> Test:
+    return lambda window: len(edit.states(window)) >= count
+
+
+def _type_in(panel: str) -> Callable[["Window"], None]:
+    def run(window: "Window") -> None:
+        window.show_panel(getattr(window, panel))
+        getattr(window, panel).take_focus()
+
+    return run
 
 
 def _has_actions(window: "Window") -> object:
@@ -139,6 +119,8 @@ def _tool(tool: Tool, title: str, key: str, enabled: Test | None = None) -> Comm
 # fmt: off
 COMMANDS = (
     Command("new", _("&New"), lambda w: w.filing.new(), (_Std.New,)),
+    Command("new-grid", _("New &Grid World"), edit.new_grid),
+    Command("examples", _("E&xamples…"), lambda w: w.show_gallery()),
     Command("new-window", _("New &Window"), lambda w: w.open_another(), ("Ctrl+Shift+N",)),
     Command("open", _("&Open…"), lambda w: w.filing.choose_and_open(), (_Std.Open,)),
     Command("save", _("&Save"), lambda w: w.filing.save(), (_Std.Save,)),
@@ -151,24 +133,43 @@ COMMANDS = (
             lambda w: w.workspace.history.can_undo),
     Command("redo", _("&Redo"), lambda w: w.workspace.redo(), (_Std.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
             lambda w: w.workspace.history.can_redo),
-    Command("select-all", _("Select &All"),
-            lambda w: w.workspace.select(map(Ref, w.workspace.document.states)),
-            (_Std.SelectAll,), _any_states),
-    Command("edit", _("&Edit in Place"), _edit_in_place, ("F2", "Return"),
-            lambda w: len(w.workspace.selection) == 1, on_canvas=True),
-    Command("terminal", _("&Terminal"),
-            lambda w: w.workspace.commit(edits.toggle_terminal(w.workspace.document, _states(w))),
-            ("T",), _states, _all_selected(lambda s: s.terminal), on_canvas=True),
-    Command("start", _("&Start"),
-            lambda w: w.workspace.commit(edits.toggle_start(w.workspace.document, _states(w))),
-            ("S",), _states, _all_selected(lambda s: s.start is not None), on_canvas=True),
-    Command("straighten", _("Reset &Bends and Labels"), _straighten, (), _selection),
-    Command("delete", _("&Delete"), _delete, (_Std.Delete, "Backspace"), _selection,
+    Command("cut", _("Cu&t"), clipboard.cut, (_Std.Cut,), _can_cut, on_canvas=True),
+    Command("copy", _("&Copy"), clipboard.copy, (_Std.Copy,), _can_copy, on_canvas=True),
+    Command("paste", _("&Paste"), clipboard.paste, (_Std.Paste,), on_canvas=True),
+    Command("duplicate", _("Dup&licate"), clipboard.duplicate, ("Ctrl+D",), _can_cut,
             on_canvas=True),
-    Command("properties", _("&Properties"), lambda w: w.show_panel(w.inspector)),
+    Command("select-all", _("Select &All"), edit.select_all, (_Std.SelectAll,), _any_states),
+    Command("find", _("&Find a State…"), edit.find_state, (_Std.Find,), _any_states),
+    Command("edit", _("&Edit in Place"), edit.edit_in_place, ("F2", "Return"),
+            lambda w: len(w.workspace.selection) == len(edit.editable(w)) == 1, on_canvas=True),
+    Command("terminal", _("Ter&minal"), edit.on_states(edits.toggle_terminal), ("T",), edit.states,
+            edit.all_selected(lambda s: s.terminal), on_canvas=True),
+    Command("start", _("&Start"), edit.on_states(edits.toggle_start), ("S",), edit.states,
+            edit.all_selected(lambda s: s.start is not None), on_canvas=True),
+    Command("straighten", _("Reset &Bends and Labels"), edit.straighten, (), edit.editable),
+    Command("delete", _("&Delete"), edit.delete, (_Std.Delete, "Backspace"), edit.editable,
+            on_canvas=True),
+    Command("properties", _("Pr&operties"), lambda w: w.show_panel(w.inspector), ("Alt+Return",)),
+    Command("to-drawing", _("Turn into a Dra&wing"), edit.turn_into_drawing, (), _is_grid),
+    Command("table", _("Type in the T&able"), _type_in("table"), ("Ctrl+T",)),
+    Command("matrix", _("Type in the &Matrix"), _type_in("matrix"), ("Ctrl+M",)),
+
+    Command("tidy", _("&Tidy"), lambda w: w.tidier.tidy(), ("Ctrl+L",),
+            lambda w: _any_states(w) and _is_drawing(w)),
+    Command("align-row", _("Align in a &Row"), edit.lining_up(align, "row"), (), _at_least(2)),
+    Command("align-column", _("Align in a &Column"), edit.lining_up(align, "column"), (),
+            _at_least(2)),
+    Command("space-row", _("Distribute &Across"), edit.lining_up(distribute, "row"), (),
+            _at_least(3)),
+    Command("space-column", _("Distribute &Down"), edit.lining_up(distribute, "column"), (),
+            _at_least(3)),
+
     _tool(Tool.SELECT, _("Select"), "V"),
-    _tool(Tool.STATE, _("State"), "O"),
-    _tool(Tool.ARROW, _("Arrow"), "A"),
+    _tool(Tool.STATE, _("State"), "O", _is_drawing),
+    _tool(Tool.TERMINAL, _("Terminal"), "R", _is_drawing),
+    _tool(Tool.ARROW, _("Arrow"), "A", _is_drawing),
+    _tool(Tool.NOTE, _("Note"), "N"),
+    _tool(Tool.PAINT, _("Paint"), "B", _is_grid)._replace(run=edit.take_up_brush),
     _tool(Tool.POLICY, _("Policy"), "P", _has_actions),
     Command("tool-episode", _("Click an &Episode"), _click_episode, (), _any_states,
             lambda w: w.canvas.tool is Tool.EPISODE),
@@ -218,30 +219,34 @@ COMMANDS = (
     Command("expectation", _("Bellman E&xpectation Equation"), _equation(EXPECTATION)),
     Command("optimality", _("Bellman &Optimality Equation"), _equation(OPTIMALITY)),
 
+    Command("commands", _("Find a &Command…"), lambda w: w.menus.find_command(),
+            ("Ctrl+K", "Ctrl+Shift+P")),
     Command("keys", _("&Gestures and Keys"), lambda w: w.show_keys(), ("F1",)),
 
-    Command("escape", "", _escape, ("Esc",), on_canvas=True),
+    Command("escape", "", edit.escape, ("Esc",), on_canvas=True),
     *(
-        Command(shift + key, "", _nudge_or_step(direction, bool(shift)), (shift + key,),
+        Command(shift + key, "", edit.nudge_or_step(direction, bool(shift)), (shift + key,),
                 on_canvas=True)
         for key, direction in (("Right", 1 + 0j), ("Left", -1 + 0j), ("Down", 1j), ("Up", -1j))
         for shift in ("", "Shift+")
     ),
 )
 
-# "-" is a separator; "recent", "examples" and "compare" are submenus.
+# "-" is a separator; "recent", "solo" and "compare" are submenus.
 POLICY_MENU = (
     "tool-policy new-policy greedy-policy rename-policy delete-policy - "
     "compare induced open-induced"
 )
 MENUS = {
-    _("&File"): "new new-window open recent examples - save save-as export - close quit",
-    _("&Edit"): "undo redo - select-all edit terminal start straighten delete - "
-                "copy-latex - tool-select tool-state tool-arrow",
-    _("&View"): "zoom-in zoom-out fit - side below dark - present",
+    _("&File"): "new new-grid new-window open recent examples - save save-as export - close quit",
+    _("&Edit"): "undo redo - cut copy paste duplicate delete - select-all find - "
+                "edit terminal start properties to-drawing - table matrix copy-latex",
+    _("&Arrange"): "tidy straighten - align-row align-column space-row space-column - "
+                   "tool-select tool-state tool-terminal tool-arrow tool-note tool-paint",
+    _("&View"): "zoom-in zoom-out fit - solo - side below dark - present",
     _("&Solve"): "play step sweep back - solve reset - exact show-q - expectation optimality - "
                  "tool-episode",
     _("&Policy"): POLICY_MENU,
-    _("&Help"): "keys",
+    _("&Help"): "commands keys",
 }
 # fmt: on

@@ -31,7 +31,7 @@ from mdpstudio.teaching.reading import Reading
 from mdpstudio.ui import animation, outlines, painting, sketching
 from mdpstudio.ui.fonts import SANS
 from mdpstudio.ui.pen import Pen, advance
-from mdpstudio.ui.theme import LIGHT
+from mdpstudio.ui.theme import LIGHT, Theme
 
 MARGIN = 16
 _SVG_TEXT = re.compile(r"<text ([^>]*)>([^<]*)</text>")
@@ -67,31 +67,30 @@ class Picture(NamedTuple):
         scale = min(scale, _LARGEST_SIDE / max(sheet.width, sheet.height))
         return QSize(math.ceil(sheet.width * scale), math.ceil(sheet.height * scale))
 
-    def paint(self, device: QPaintDevice, size: QSize) -> None:
+    def paint(self, device: QPaintDevice, size: QSize, theme: Theme = LIGHT) -> None:
         diagram, area, reading = self
         sheet = self.sheet
         zoom = min(size.width() / sheet.width, size.height() / sheet.height)
         with QPainter(device) as painter:
-            painter.fillRect(0, 0, size.width(), size.height(), QColor(LIGHT.paper))
+            painter.fillRect(0, 0, size.width(), size.height(), QColor(theme.paper))
             painter.scale(zoom, zoom)
             painter.translate(-sheet.left, -sheet.top)
-            pen = Pen(painter, LIGHT)
-            if (
-                sum(diagram.arrow_counts[key] for key in diagram.keys_in(area))
-                > _MOST_DETAILED_ARROWS
-            ):
+            pen = Pen(painter, theme)
+            arrows = sum(diagram.arrow_counts[key] for key in diagram.keys_in(area))
+            if arrows > _MOST_DETAILED_ARROWS and not diagram.document.grid:
                 sketching.sketch_arrows(pen, diagram, area, zoom)
                 sketching.sketch_values(pen, diagram, area, zoom, reading, named=zoom > 0.3)
+                painting.paint_text_notes(pen, diagram, area)
             else:
                 outlines.paint_outlines(pen, diagram, area, reading)
                 painting.paint_arrows(pen, diagram, area)
                 painting.paint_values(pen, diagram, area, reading)
                 animation.paint_moment(pen, diagram, area, reading, reading, progress=1)
             if self.caption:  # Cover what runs on below a cropped view.
-                pen.plate(sheet._replace(top=area.bottom), LIGHT.paper, corner=0)
+                pen.plate(sheet._replace(top=area.bottom), theme.paper, corner=0)
             for number, line in enumerate(self.caption):
                 centre = complex(sheet.centre.real, area.bottom + LINE_HEIGHT * (number + 0.6))
-                pen.text(line, centre, LIGHT.quiet, size=16)
+                pen.text(line, centre, theme.quiet, size=16)
 
 
 def _svg(picture: Picture, out: QBuffer) -> None:

@@ -11,7 +11,7 @@ from mdpstudio.model.names import clean_text
 from mdpstudio.ui.widgets import column, label, row
 from mdpstudio.ui.workspace import Workspace
 
-_LEAVES_OPEN = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+LEAVES_OPEN = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
 class InlineEditor(QFrame):
@@ -68,9 +68,7 @@ class InlineEditor(QFrame):
         line.selectAll()
 
     def place(self, centre: QPointF, room: QWidget) -> None:
-        x = max(4, min(centre.x() - self.width() / 2, room.width() - self.width() - 4))
-        y = max(4, min(centre.y() - self.height() / 2, room.height() - self.height() - 4))
-        self.move(round(x), round(y))
+        keep_inside(self, centre, room)
 
     def accept(self, may_stay: bool = False) -> None:
         if not self._open:
@@ -116,7 +114,7 @@ class InlineEditor(QFrame):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFocusEvent) and event.lostFocus():
             inside = QApplication.focusWidget() in self.inputs.values()
-            if not inside and event.reason() not in _LEAVES_OPEN:
+            if not inside and event.reason() not in LEAVES_OPEN:
                 self.accept()
         return False
 
@@ -143,3 +141,9 @@ class InlineEditor(QFrame):
     def _offer_reward(self, action: str) -> None:
         if not self.inputs["reward"].isModified():
             self.inputs["reward"].setText(edits.shared_reward(self._state, clean_text(action)))
+
+
+def keep_inside(editor: QWidget, centre: QPointF, room: QWidget) -> None:
+    x = max(4, min(centre.x() - editor.width() / 2, room.width() - editor.width() - 4))
+    y = max(4, min(centre.y() - editor.height() / 2, room.height() - editor.height() - 4))
+    editor.move(round(x), round(y))

@@ -17,6 +17,8 @@ _GESTURES = (
     (_("Drag from an action dot's rim"), _("Add an outcome")),
     (_("Shift+drag"), _("The same, from anywhere on it")),
     (_("Drag anything else"), _("Move or bend it")),
+    (_("Drag an arrow's head"), _("Lead it to another state")),
+    (_("Ctrl while dragging"), _("Do not snap into line")),
     (_("Double-click anything"), _("Edit it")),
     (_("Drag on empty canvas"), _("Select several things")),
     (_("Click a red mark"), _("Choose a fix")),

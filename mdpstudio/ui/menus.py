@@ -3,13 +3,16 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from mdpstudio.editing.fixes import fixes_for
-from mdpstudio.editing.gestures import new_state, selected_states
+from mdpstudio.editing.gestures import Tool, selected_states
 from mdpstudio.formats.examples import EXAMPLES, PREFIX
+from mdpstudio.errors import StudioError
+from mdpstudio.solvers.methods import METHODS
+from mdpstudio.ui.finder import Choice, Finder
 from mdpstudio.i18n import _
 from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.problems import Problem
@@ -21,6 +24,8 @@ from mdpstudio.ui.widgets import add_item
 
 if TYPE_CHECKING:
     from mdpstudio.ui.window import Window
+
+_MOST_ACTIONS = 40
 
 
 class Menus:
@@ -40,6 +45,17 @@ class Menus:
                 self.actions[command.name].setEnabled(bool(command.enabled(self._window)))
             if command.checked:
                 self.actions[command.name].setChecked(bool(command.checked(self._window)))
+
+    def find_command(self) -> None:
+        """Those that can be used now, and the methods and examples too."""
+        window, player = self._window, self._window.player
+        usable = [action for action in self.actions.values() if action.text() and action.isEnabled()]
+        choices = [Choice(*title_and_key(action), action.trigger) for action in usable]
+        for method in METHODS.values():
+            choose = partial(player.choose, player.setting.with_method(method))
+            choices.append(Choice(method.title, _("method"), choose))
+        choices += [Choice(title, _("example"), partial(window.open, PREFIX + name)) for name, title in EXAMPLES.items()]
+        Finder(window, _("Find a command"), choices)
 
     def _action(self, command: Command) -> QAction:
         window = self._window
@@ -64,7 +80,10 @@ class Menus:
     def _run(self, command: Command, _checked: bool = False) -> None:
         self._window.finish_typing()
         if command.enabled is None or command.enabled(self._window):
-            command.run(self._window)
+            try:
+                command.run(self._window)
+            except StudioError as error:
+                self._window.banners.complain(str(error))
         self.refresh()
 
     def _fill(self, menu: QMenu, names: str) -> None:
@@ -77,10 +96,9 @@ class Menus:
             elif name == "compare":
                 others = menu.addMenu(_("&Compare With"))
                 others.aboutToShow.connect(partial(self._list_policies, others))
-            elif name == "examples":
-                examples = menu.addMenu(_("E&xamples"))
-                for example, title in EXAMPLES.items():
-                    add_item(examples, title, partial(self._window.open, PREFIX + example))
+            elif name == "solo":
+                actions = menu.addMenu(_("Show &One Action"))
+                actions.aboutToShow.connect(partial(self._list_actions, actions))
             else:
                 menu.addAction(self.actions[name])
 
@@ -90,6 +108,16 @@ class Menus:
             add_item(menu, f"{path.name}  ({path.parent})", partial(self._window.open, path))
         if menu.isEmpty():
             menu.addAction(_("None yet")).setEnabled(False)
+
+    def _list_actions(self, menu: QMenu) -> None:
+        workspace, document = self._window.workspace, self._window.workspace.document
+        states = () if document.grid else document.states.values()
+        names = dict.fromkeys(action.name for state in states for action in state.actions)
+        menu.clear()
+        for name in ["", *filter(None, names)][:_MOST_ACTIONS]:
+            item = add_item(menu, name or _("All Actions"), partial(workspace.show_alone, name))
+            item.setCheckable(True)
+            item.setChecked(name == workspace.solo)
 
     def _list_policies(self, menu: QMenu) -> None:
         window, workspace = self._window, self._window.workspace
@@ -105,18 +133,18 @@ class Menus:
 
     def _context_menu(self, position: QPoint) -> None:
         canvas, workspace, menu = self._window.canvas, self._window.workspace, self._popup()
-        if selected_states(workspace.selection):
-            self._fill(menu, "edit terminal start straighten - properties - delete")
+        keys = selected_states(workspace.selection)
+        if workspace.document.grid and not any(ref.is_note for ref in workspace.selection):
+            self._fill(menu, "tool-paint properties - fit - to-drawing")
+        elif keys:
+            lining = "- tidy align-row align-column space-row space-column" * (len(keys) > 1)
+            self._fill(menu, f"edit terminal start {lining} - cut copy duplicate - properties - delete")
         elif workspace.selection:
             self._fill(menu, "edit straighten - properties - delete")
         else:
-            point = canvas.camera.to_drawing(position)
-            add_item(
-                menu,
-                _("Add a State Here"),
-                lambda: canvas.take(new_state(point, workspace.document)),
-            )
-            self._fill(menu, "- select-all fit - properties")
+            for tool, title in ((Tool.STATE, _("Add a State Here")), (Tool.NOTE, _("Add a Note Here"))):
+                add_item(menu, title, partial(canvas.drop, tool, QPointF(position)))
+            self._fill(menu, "- paste select-all tidy fit - properties")
         menu.popup(canvas.mapToGlobal(position))
 
     def _fix_menu(self, problem: Problem, position: QPoint) -> None:

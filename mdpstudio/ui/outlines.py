@@ -8,7 +8,7 @@ from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.shapes import RADIUS, Figure, Link
 from mdpstudio.model.document import StateId
 from mdpstudio.teaching.reading import Group, Reading
-from mdpstudio.ui.painting import group_colour
+from mdpstudio.ui.palette import group_colour
 from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.sketching import squares
 from mdpstudio.ui.theme import blend
@@ -19,7 +19,7 @@ _BAND = 32
 def paint_outlines(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None:
     """A hull where that takes in no other state; elsewhere, a band along the class's arrows."""
     groups, theme = reading.groups, pen.theme
-    if not groups:
+    if not groups or diagram.document.grid:
         return
     keys = diagram.nodes if diagram.is_small else diagram.keys_in(area.grown(AROUND + 4))
     members: dict[Group, list[Figure]] = {}

@@ -1,14 +1,17 @@
 """What only the editor draws over a figure: the selection, the hover and the gesture."""
 
 from mdpstudio.diagram.diagram import Diagram
-from mdpstudio.diagram.geometry import Box
-from mdpstudio.diagram.hits import Hit, Part, spare_dot
+from mdpstudio.diagram.geometry import Box, Curve
+from mdpstudio.diagram.hits import Hit, Part, head_of, spare_dot
 from mdpstudio.diagram.routing import arc_between
 from mdpstudio.diagram.shapes import DOT_RADIUS
 from mdpstudio.editing.gestures import Sketch
 from mdpstudio.editing.history import Selection
-from mdpstudio.model.document import Ref
-from mdpstudio.ui.painting import paint_label
+from mdpstudio.model.document import Ref, StateId
+from mdpstudio.ui.painting import paint_label, paint_marks, paint_states, paint_strokes
+from mdpstudio.teaching.reading import Reading
+from mdpstudio.model.grid import CELL, HEADINGS
+from mdpstudio.diagram.notes import note_shape
 from mdpstudio.ui.pen import Pen, qt_rect, translucent
 from mdpstudio.ui.sketching import squares
 
@@ -27,6 +30,9 @@ def paint_selection(
     else:
         for node in nodes:
             pen.node(node, None, accent, 2.5 * pixel, grown=4 * pixel)
+    for ref in [ref for ref in selection if ref.is_note]:
+        pen.style(None, accent, 2.5 * pixel)
+        pen.painter.drawRoundedRect(qt_rect(note_shape(diagram.document.notes[ref.state]).box.grown(3)), 8, 8)
     if sketched:  # In a sketch, this is the way to see where one state leads.
         for node in nodes if len(nodes) == 1 else ():
             for target in sorted(diagram.targets[node.key] - {node.key})[:_MOST_RINGS]:
@@ -35,7 +41,7 @@ def paint_selection(
     else:
         visible = set(diagram.keys_in(view))
         for ref in selection:
-            if not ref.is_state and ref.state in visible:
+            if ref.action >= 0 and ref.state in visible:
                 _glow(pen, diagram, ref, translucent(accent, 85), pixel)
 
 
@@ -44,8 +50,14 @@ def paint_hover(pen: Pen, diagram: Diagram, hit: Hit, pixel: float) -> None:
     wash = translucent(accent, 90 if hit.part in (Part.RIM, Part.DOT_RIM) else 36)
     if hit.part in (Part.STATE, Part.RIM):
         pen.node(diagram.nodes[hit.ref.state], None, wash, 16 * pixel, grown=1.5 * pixel)
+    elif hit.part is Part.NOTE:
+        pen.plate(note_shape(diagram.document.notes[hit.ref.state]).box, wash, corner=6)
+    elif hit.part is Part.TILE:
+        pen.node(diagram.nodes[hit.ref.state], wash, None)
     elif hit.link:
         _glow(pen, diagram, hit.ref, translucent(accent, 36), pixel)
+        if hit.ref.is_arrow:
+            pen.disc(head_of(hit.link), (7 if hit.part is Part.HEAD else 5) * pixel, pen.theme.paper, accent)
         spare = spare_dot(diagram.figure(hit.ref.state), hit.link)
         if spare is not None:
             pen.disc(spare, DOT_RADIUS + 6 * pixel, wash)
@@ -68,8 +80,19 @@ def paint_pointed(
             _glow(pen, diagram, ref, colour, pixel)
 
 
+def paint_focus(pen: Pen, diagram: Diagram, key: StateId, view: Box, reading: Reading) -> None:
+    """One state with its arrows and where they lead, over a veil that fades the rest."""
+    figure = diagram.figure(key)
+    pen.plate(view.grown(4), translucent(pen.theme.paper, 205), corner=0)
+    paint_strokes(pen, diagram, [figure], view)
+    paint_marks(pen, figure, reading, view)
+    paint_states(pen, [diagram.nodes[each] for each in {key, *diagram.targets[key]}], reading)
+
+
 def paint_sketch(pen: Pen, sketch: Sketch, pixel: float) -> None:
     accent = pen.theme.accent
+    for a, b in sketch.guides:
+        pen.curve(Curve.arc(a, b, 0j), accent, pixel, head=False, dashed=True)
     if sketch.band:
         pen.style(translucent(accent, 24), accent, pixel)
         pen.painter.drawRect(qt_rect(sketch.band))
@@ -80,7 +103,12 @@ def paint_sketch(pen: Pen, sketch: Sketch, pixel: float) -> None:
 
 
 def _glow(pen: Pen, diagram: Diagram, ref: Ref, colour: str, pixel: float) -> None:
-    _node, strokes, labels, _box = diagram.figure(ref.state)
+    node, strokes, labels, _box = diagram.figure(ref.state)
+    if diagram.document.grid:
+        end = node.centre + 0.46 * CELL * HEADINGS[ref.action]
+        if ref.is_arrow:
+            end = diagram.nodes[diagram.document.arrow(ref).target].centre
+        pen.band(Curve.arc(node.centre, end + 0.01, 0j), colour, 16)
     for link in strokes.links:
         if link.ref == ref or (not ref.is_arrow and link.ref.action == ref.action):
             pen.curve(link.curve, colour, 9 * pixel, head=False)

@@ -7,10 +7,13 @@ from collections.abc import Iterable, Sequence
 
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
-from mdpstudio.diagram.lettering import LINE_HEIGHT
+from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE
 from mdpstudio.diagram.shapes import DOT_RADIUS, MARK_SIZE, NOTE_HEIGHT, Figure, Label, Node, Style
 from mdpstudio.model.document import Ref
 from mdpstudio.teaching.reading import Emphasis, Group, Mark, Reading
+from mdpstudio.ui.palette import STATE_COLOURS, colour_of, group_colour, wash_of
+from mdpstudio.ui.tiles import paint_tiles
+from mdpstudio.diagram.notes import PADDING, note_shape
 from mdpstudio.ui.pen import Pen, advance
 from mdpstudio.ui.theme import Theme, tint
 
@@ -19,7 +22,12 @@ _VALUE_SIZE, _NOTE_SIZE = 27, 15
 
 
 def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
-    theme, figures = pen.theme, diagram.figures(diagram.keys_in(area))
+    if not diagram.document.grid:
+        paint_strokes(pen, diagram, diagram.figures(diagram.keys_in(area)), area)
+
+
+def paint_strokes(pen: Pen, diagram: Diagram, figures: Sequence[Figure], area: Box) -> None:
+    theme = pen.theme
     for node, strokes, _labels, _box in figures:
         ignored = node.square
         for link in strokes.links:
@@ -40,29 +48,43 @@ def paint_arrows(pen: Pen, diagram: Diagram, area: Box) -> None:
 
 
 def paint_values(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None:
-    for figure in diagram.figures(diagram.keys_in(area)) if reading.has_marks else ():
-        if figure.node.key in diagram.drafts:
-            continue
-        marks = reading.marks(figure.node.key)
-        for action, (emphasis, _note) in enumerate(marks):
-            if emphasis.is_taken:
-                width = LIT if emphasis is Emphasis.SOMETIMES else THICK
-                paint_action(pen, figure, action, colour_of(pen.theme, emphasis), width, area)
-        paint_notes(pen, figure, marks, area)
-    paint_states(pen, diagram.nodes_in(area.grown(20)), reading)
+    if diagram.document.grid:
+        paint_tiles(pen, diagram, area, reading)
+    else:
+        for figure in diagram.figures(diagram.keys_in(area)) if reading.has_marks else ():
+            if figure.node.key not in diagram.drafts:
+                paint_marks(pen, figure, reading, area)
+        paint_states(pen, diagram.nodes_in(area.grown(20)), reading)
+    paint_text_notes(pen, diagram, area)
 
 
-def colour_of(theme: Theme, emphasis: Emphasis) -> str:
-    return {Emphasis.BEST: theme.best, Emphasis.LOOP: theme.loop}.get(emphasis, theme.accent)
+def paint_marks(pen: Pen, figure: Figure, reading: Reading, area: Box) -> None:
+    marks = reading.marks(figure.node.key)
+    for action, (emphasis, _note) in enumerate(marks):
+        if emphasis.is_taken:
+            width = LIT if emphasis is Emphasis.SOMETIMES else THICK
+            paint_action(pen, figure, action, colour_of(pen.theme, emphasis), width, area)
+    paint_notes(pen, figure, marks, area)
+
+
+def paint_text_notes(pen: Pen, diagram: Diagram, area: Box) -> None:
+    for box, lines in map(note_shape, diagram.document.notes.values()):
+        if box.meets(area):
+            pen.plate(box, wash_of(pen.theme, "yellow"), corner=6)
+            for number, line in enumerate(lines):
+                x = box.left + PADDING + advance(line, TEXT_SIZE, 400) / 2
+                pen.text(line, complex(x, box.top + PADDING + LINE_HEIGHT * (number + 0.5)), pen.theme.ink)
 
 
 def paint_states(pen: Pen, nodes: Iterable[Node], reading: Reading) -> None:
     theme, groups = pen.theme, reading.groups
     for node in nodes:
-        pen.node(node, fill_of(pen, node, reading), theme.ink)
+        # Values take over the fill, so a state's own colour is on its outline too.
+        line = STATE_COLOURS.get(node.colour, theme.ink)
+        pen.node(node, fill_of(pen, node, reading), line, 3.5 if node.colour else 2)
         top = -(len(node.name) - 1) * 10 - (14 if reading.has_values else 0)
-        for number, line in enumerate(node.name):
-            pen.text(line, node.centre + 1j * (top + 20 * number), theme.ink, 500)
+        for number, words in enumerate(node.name):
+            pen.text(words, node.centre + 1j * (top + 20 * number), theme.ink, 500)
         if reading.has_values:
             text = reading.text(node.key)
             room = 1.7 * node.radius / advance(text, _VALUE_SIZE, 600)
@@ -82,13 +104,10 @@ def paint_badge(pen: Pen, node: Node, text: str, colour: str) -> None:
     pen.text(text, centre, pen.theme.paper, 600, MARK_SIZE)
 
 
-def group_colour(theme: Theme, group: Group) -> str:
-    """The first two of the series are left till last: policies and the token have them."""
-    return theme.series[(group.number + 2) % len(theme.series)] if group.closed else theme.unset
-
-
 def fill_of(pen: Pen, node: Node, reading: Reading) -> str:
     level = reading.tint(node.key)
+    if node.colour and not reading.has_values:
+        return wash_of(pen.theme, node.colour)
     return pen.theme.terminal if node.square and not level else tint(pen.theme, level)
 
 

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPaintEngine, QPainter, QPainterPath, QPen, QPolygonF
 
 from mdpstudio.diagram.geometry import Box, Curve, unit
 from mdpstudio.diagram.lettering import TEXT_SIZE
@@ -27,6 +27,7 @@ def qt_rect(box: Box) -> QRectF:
 class Pen:
     def __init__(self, painter: QPainter, theme: Theme) -> None:
         self.painter, self.theme = painter, theme
+        self.is_vector = painter.paintEngine().type() is not QPaintEngine.Type.Raster
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
         )

@@ -15,7 +15,7 @@ from mdpstudio.teaching import narration, timeline
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.comparison import Comparison, compare
 from mdpstudio.teaching.reading import Reading
-from mdpstudio.teaching.readout import Readout
+from mdpstudio.teaching.readout import Afterglow, Readout
 from mdpstudio.teaching.setting import Setting
 from mdpstudio.teaching.spans import Line, Role, Span, note
 from mdpstudio.teaching.timeline import SOLVED, START, Moment
@@ -180,6 +180,8 @@ class Player(Playback):
         self.setting = self.setting.with_policy(workspace.policy)
         if isinstance(self.rival, str) and not workspace.has_policy(self.rival):
             self.rival = None
+        last = self._idle[0].last if self._idle and isinstance(self._idle[0], Afterglow) else None
+        last = self.readout or last
         self._idle = [
             Reading(workspace.document, each.first_policy, self._wants_q or each.method.keeps_q)
             for each in self.settings
@@ -189,8 +191,11 @@ class Player(Playback):
             self._waiting.clear()
             self.playing = False
             self.changed.emit()
-        else:
-            self._prepare()
+            return
+        idle, grid, old = self._idle[0], workspace.document.grid, last and last.document.grid
+        if last and grid and old and (grid.rows, grid.columns) == (old.rows, old.columns):
+            self._idle[0] = Afterglow(idle.document, idle.policy, idle.shows_q, last=last)
+        self._prepare()
 
     def _first_beat(self, run: Run, _moment: Moment) -> Moment:
         return self._beat(run, START)

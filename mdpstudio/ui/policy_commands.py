@@ -43,7 +43,7 @@ def new_greedy_policy(window: "Window") -> None:
         )
         return atlas, readout.greedy_policy()
 
-    window.errand(work, lambda found: add(workspace, _("Greedy"), *found))
+    window.errands.run(work, lambda found: add(workspace, _("Greedy"), *found), _("Solving…"))
 
 
 def delete_policy(window: "Window") -> None:
@@ -60,7 +60,7 @@ class PolicyTool:
 
     def click(self, ref: Ref | None, adding: bool) -> None:
         workspace, self._last = self._window.workspace, None
-        if ref is None:
+        if ref is None or ref.is_note:
             workspace.select([])
             return
         state = workspace.document.states[ref.state]
@@ -84,9 +84,10 @@ class PolicyTool:
 def open_induced(window: "Window") -> None:
     checked, name = window.workspace.checked, window.workspace.policy
     average = window.workspace.average
-    window.errand(
+    window.errands.run(
         lambda: Loaded(check(induced(checked, name, average)), unsaved=True),
         lambda loaded: window.open_another().filing.adopt(loaded),
+        _("Making the reward process…"),
     )
 
 

@@ -23,7 +23,7 @@ _DOT_PIXELS = 3.5
 
 
 def needs_sketch(diagram: Diagram, view: Box, zoom: float) -> bool:
-    if max(diagram.arrow_count, len(diagram.nodes)) <= _ALWAYS_DETAILED:
+    if diagram.document.grid or max(diagram.arrow_count, len(diagram.nodes)) <= _ALWAYS_DETAILED:
         return False
     if zoom < _SMALLEST_READABLE or len(diagram.keys_in(view)) > _ALWAYS_DETAILED:
         return True

@@ -1,5 +1,6 @@
 """A view of the drawing and its values that can be panned and zoomed, but not edited."""
 
+from collections.abc import Collection
 from time import perf_counter
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import QWidget
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.enclosing import AROUND
 from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.notes import note_shape
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.problems import Problem
 from mdpstudio.teaching.reading import Reading
@@ -42,6 +44,7 @@ class Stage(QWidget):
         super().__init__()
         self.workspace, self.source, self.theme = workspace, source, theme
         self.diagram = Diagram()
+        self.diagram.solo = workspace.solo
         self.camera = Camera()
         self.sketched = self._named = False
         self._stride = 1
@@ -58,6 +61,7 @@ class Stage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         workspace.changed.connect(self.follow_document)
         workspace.replaced.connect(self._start_afresh)
+        workspace.solo_changed.connect(self._follow_solo)
         source.changed.connect(self._follow_source)
         source.advanced.connect(self._follow_source)
 
@@ -70,7 +74,10 @@ class Stage(QWidget):
         self._invalidate(None)
 
     def follow_document(self) -> None:
+        before = self.diagram.document
         self.display(self.workspace.document)
+        if before.states and _frame_of(before) != _frame_of(self.diagram.document):
+            self.fit()
 
     def display(self, document: Document) -> None:
         self._previewing = document is not self.workspace.document
@@ -125,9 +132,22 @@ class Stage(QWidget):
             self._zooming.start()
         self.look(self.camera.zoomed(factor, QRectF(self.rect()).center() if at is None else at))
 
+    def bring_into_view(self, refs: Collection[Ref]) -> None:
+        """What was in view stays so."""
+        diagram, notes = self.diagram, self.diagram.document.notes
+        boxes = [diagram.nodes[ref.state].box for ref in refs if ref.is_state]
+        boxes += [note_shape(notes[ref.state]).box for ref in refs if ref.is_note]
+        if boxes and not self.view.contains(box := Box.union(boxes)):
+            size, both = complex(self.width(), self.height()), Box.union([self.view, box.grown(60)])
+            self.look(Camera.fitting(both, size, self.camera.zoom, 0))
+
     def reveal(self, ref: Ref) -> None:
+        if ref.is_note:
+            self.bring_into_view([ref])
+            return
         box, size = self.diagram.figure(ref.state).box, complex(self.width(), self.height())
-        if self.sketched or not self.view.contains(box):
+        is_tiny = self.diagram.document.grid and self.camera.zoom < 0.28
+        if self.sketched or is_tiny or not self.view.contains(box):
             fitted = Camera.fitting(box, size, max(self.camera.zoom, 0.8), self.fit_margin)
             centred = Camera(0.8, size / 2 - 0.8 * self.diagram.nodes[ref.state].centre)
             self.look(fitted if fitted.zoom >= 0.5 else centred)
@@ -198,6 +218,10 @@ class Stage(QWidget):
             return areas
         return None if self.diagram.is_small else [area.grown(AROUND + 4) for area in areas]
 
+    def _follow_solo(self) -> None:
+        self.diagram.show_alone(self.workspace.solo)
+        self._invalidate(None)
+
     def _invalidate(self, areas: list[Box] | None) -> None:
         self._arrows.invalidate(areas)
         self._values.invalidate(areas)
@@ -245,6 +269,7 @@ class Stage(QWidget):
         pen, zoom = Pen(painter, self.theme), self.camera.zoom
         if self.sketched:
             sketching.sketch_values(pen, self.diagram, area, zoom, self._reading, self._named)
+            painting.paint_text_notes(pen, self.diagram, area)
         else:
             painting.paint_values(pen, self.diagram, area, self._reading)
 
@@ -260,3 +285,8 @@ class Stage(QWidget):
         else:
             return
         self._preparing.start(0)
+
+
+def _frame_of(document: Document) -> tuple[int, int] | None:
+    """A grid that is resized, or turned into a drawing, needs another view."""
+    return document.grid and (document.grid.rows, document.grid.columns)

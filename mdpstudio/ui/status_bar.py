@@ -44,7 +44,9 @@ class StatusBar(QStatusBar):
             ngettext("{n} state", "{n} states", states).format(n=states),
             ngettext("{n} arrow", "{n} arrows", arrows).format(n=arrows),
         ]
-        if checked.document.has_actions:
+        if checked.document.grid:
+            kind = _("Grid world")
+        elif checked.document.has_actions:
             kind = _("Decision process")
         else:
             kind = _("Reward process") if checked.document.has_rewards else _("Markov chain")

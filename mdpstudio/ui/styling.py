@@ -42,6 +42,11 @@ QPushButton[look="small"]:hover, QPushButton[look="small"]:focus {{ background: 
 QPushButton:checked, QPushButton[look="small"]:checked {{ background: {t.accent_wash};
     color: {t.accent}; }}
 QPushButton[look="small"]:disabled, QLineEdit:disabled {{ color: {t.faint}; }}
+QPushButton[look="swatch"] {{ border: 2px solid {t.rule}; border-radius: 11px; padding: 0; }}
+QPushButton[look="swatch"]:checked, QPushButton[look="swatch"]:focus {{ border-color: {t.ink}; }}
+QTreeWidget {{ background: transparent; border: none; }}
+QTreeWidget::item {{ padding: 4px; }}
+QTreeWidget::item:selected {{ background: {t.accent_wash}; color: {t.ink}; }}
 QPushButton[look="good"] {{ color: {t.best}; padding: 2px 10px; }}
 QPushButton[look="error"] {{ color: {t.error}; padding: 2px 10px; }}
 QPushButton:disabled, QComboBox:disabled {{ color: {t.faint}; }}

@@ -38,8 +38,13 @@ class Welcome:
         canvas.workspace.changed.connect(self._arrange)
         canvas.resized.connect(self._arrange)
 
+    @property
+    def _is_empty(self) -> bool:
+        document = self._canvas.workspace.document
+        return not (document.states or document.notes or document.grid)
+
     def _arrange(self) -> None:
-        canvas, empty = self._canvas, not self._canvas.workspace.document.states
+        canvas, empty = self._canvas, self._is_empty
         for part, height in ((self.words, 0.42), (self.examples, 0.92)):
             part.setVisible(empty)
             if empty:

@@ -23,7 +23,11 @@ from mdpstudio.ui.key_sheet import key_sheet
 from mdpstudio.ui.menus import Menus
 from mdpstudio.ui.panels.analyse import AnalysePanel
 from mdpstudio.ui.panels.arrow_table import TablePanel
-from mdpstudio.ui.panels.discount import Ticks
+from mdpstudio.ui.panels.ticks import Ticks
+from mdpstudio.ui.toolbar import Toolbar
+from mdpstudio.ui.errands import Errands
+from mdpstudio.ui.tidying import Tidier
+from mdpstudio.ui.brush_tool import BrushTool
 from mdpstudio.ui.panels.fields import ShortInput
 from mdpstudio.ui.panels.inspector import Inspector
 from mdpstudio.ui.panels.matrix import MatrixPanel
@@ -46,7 +50,6 @@ from mdpstudio.ui.widgets import BY_TAB, ShortLabel, action_button, column, page
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
 
-T = TypeVar("T")
 
 
 class Window(QMainWindow):
@@ -58,6 +61,10 @@ class Window(QMainWindow):
     filing: Filing
     inspector: Inspector
     panes: Panes
+    menus: Menus
+    banners: Banners
+    errands: Errands
+    tidier: Tidier
     solver: SolvePanel
     simulator: SimulatePanel
     working: WorkingPanel
@@ -107,7 +114,8 @@ class Window(QMainWindow):
         )
         self.status = StatusBar(canvas, lambda: self.show_panel(self.problems))
         self.presenter: Presenter | None = None
-        self._title, self._errands = ShortLabel("heading"), Worker(self)
+        self.toolbar = Toolbar(canvas, menus.actions)
+        self.errands, self.tidier = Errands(workspace, self.banners), Tidier(self)
         self._arrange()
 
         for signal in (workspace.changed, workspace.selection_changed, director.changed):
@@ -131,13 +139,16 @@ class Window(QMainWindow):
         canvas.picked.connect(self._pick)
         canvas.picked_twice.connect(self._policy_tool.double_click)
         for part in (canvas, self.table, self.matrix):
-            part.refused.connect(lambda text: self.banners.say("passing", text, look="error"))
+            part.refused.connect(self.banners.complain)
         for panel in (self.table, self.matrix):
             panel.done.connect(canvas.setFocus)
         for signal in (workspace.changed, director.started):
             signal.connect(lambda: self.banners.withdraw("passing"))
-        for signal in (workspace.meaning_changed, workspace.replaced, workspace.closed):
-            signal.connect(self._errands.cancel)
+        self._brush_tool = BrushTool(workspace)
+        canvas.stroked.connect(self._brush_tool.stroke)
+        workspace.brush_chosen.connect(lambda begins: begins and menus.actions["tool-paint"].trigger())
+        workspace.solo_changed.connect(self._follow_solo)
+        self.solver.parameters.done.connect(self.finish_typing)
         workspace.replaced.connect(lambda: setattr(canvas, "tool", Tool.SELECT))
         self.setAcceptDrops(True)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -148,18 +159,6 @@ class Window(QMainWindow):
     @property
     def playback(self) -> Playback:
         return self.director.current
-
-    def errand(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
-        """Work off the UI thread for a command. An edit meanwhile calls it off."""
-
-        def finish(future: Future[T]) -> None:
-            try:
-                done(future.result())
-            except StudioError as error:
-                self.banners.say("passing", str(error), look="error")
-            self.menus.refresh()
-
-        self._errands.start(work, finish, patience=0.08)
 
     def open(self, source: str | Path) -> None:
         self.finish_typing()
@@ -266,22 +265,6 @@ class Window(QMainWindow):
             self.open_another().open(Path(name))
 
     def _arrange(self) -> None:
-        actions = self.menus.actions
-
-        def flat(names: str) -> list[QWidget]:
-            return [action_button(actions[name], "flat") for name in names.split()]
-
-        rule = styled(QFrame(), "rule")
-        rule.setFixedSize(1, 20)
-        self._title.setFixedWidth(170)
-        self._title.setSizePolicy(rule.sizePolicy())
-        present = action_button(actions["present"], "primary", _("Present  F5"))
-        tools = flat("tool-select tool-state tool-arrow tool-policy")
-        bar = page(
-            row(self._title, *tools, rule, *flat("undo redo fit"), None, present),
-            (16, 5, 14, 6),
-            "bar",
-        )
         self.side.setMinimumWidth(310)
         self.below.setMinimumHeight(90)
         self.canvas.setMinimumSize(320, 160)
@@ -296,7 +279,7 @@ class Window(QMainWindow):
         self._left = left = _split(
             Qt.Orientation.Vertical, self.panes, self.below, 150 if self.height() < 800 else 190
         )
-        layout = column(bar, _split(Qt.Orientation.Horizontal, left, self.side, 330), spacing=0)
+        layout = column(self.toolbar, _split(Qt.Orientation.Horizontal, left, self.side, 330), spacing=0)
         layout.setStretch(1, 1)
         centre = page(layout, (0, 0, 0, 0))
         # A click on anything that is not a field gives the keyboard back to the canvas.
@@ -309,7 +292,7 @@ class Window(QMainWindow):
         name, modified = self.filing.name, self.filing.modified
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – MDP Studio")
         self.setWindowModified(modified)
-        self._title.setText("• " * modified + (self.workspace.document.title or name))
+        self.toolbar.title.setText("• " * modified + (self.workspace.document.title or name))
         count = len(self.workspace.checked.problems) if self.workspace.document.states else 0
         title = _("Problems ({n})").format(n=count) if count else _("Problems")
         self.below.setTabText(self.below.indexOf(self.problems), title)
@@ -324,6 +307,12 @@ class Window(QMainWindow):
         for panel in (self.working, self.table, self.matrix):
             panel.controls.setVisible(self.below.currentWidget() is panel)
         self.menus.refresh()
+
+    def _follow_solo(self) -> None:
+        self.banners.withdraw("solo")
+        if self.workspace.solo:
+            text = _('Only the action "{name}" is drawn.').format(name=self.workspace.solo)
+            self.banners.say("solo", text, [(_("Show all"), lambda: self.workspace.show_alone(""))])
 
     def _stop_clicking_episode(self) -> None:
         if self.canvas.tool is Tool.EPISODE:
@@ -344,7 +333,7 @@ class Window(QMainWindow):
     def _pick(self, ref: Ref | None, adding: bool) -> None:
         if self.canvas.tool is Tool.POLICY:
             self._policy_tool.click(ref, adding)
-        elif ref:
+        elif ref and not ref.is_note:
             self.walker.pick(ref)
 
     def _stop_presenting(self) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from threading import Event, Thread
+import math
+from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -11,6 +13,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from mdpstudio.solvers.cancelling import checkpoint, stop_signal
 
 T = TypeVar("T")
+
+_PAUSE = 90  # Milliseconds.
 
 
 class _Job(NamedTuple):
@@ -25,6 +29,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._job: _Job | None = None
+        self._called_off = -math.inf
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -38,12 +43,14 @@ class Worker(QObject):
 
         That short wait is what keeps a small model from flickering through "Solving…".
         """
+        # While edits keep coming, work that would only be called off is not begun.
+        pause = _PAUSE if monotonic() - self._called_off < 0.25 else 1
         self.cancel()
         self._job = job = _Job(Future(), Event(), done)
         thread = Thread(target=self._run, args=(work, job), daemon=True)
         if not patience:  # Let the repaint go first: the two would share one interpreter.
             # Qt holds a bound method's object only weakly, so the lambda is what keeps the thread.
-            QTimer.singleShot(1, self, lambda: thread.start())
+            QTimer.singleShot(pause, self, lambda: None if job.stop.is_set() else thread.start())
             return
         thread.start()
         if wait([job.future], patience).done:
@@ -52,6 +59,7 @@ class Worker(QObject):
     def cancel(self) -> None:
         if self._job:
             self._job.stop.set()
+            self._called_off = monotonic()
         self._job = None
 
     def _run(self, work: Callable[[], Any], job: _Job) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Signal
 
+from mdpstudio.editing.brushes import BRUSHES, Brush
 from mdpstudio.editing.history import History, Selection
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import OPTIMAL, UNIFORM
@@ -22,6 +23,8 @@ class Workspace(QObject):
     selection_changed = Signal()
     revealed = Signal(Ref)  # A request to bring something into view.
     policy_chosen = Signal()
+    brush_chosen = Signal(bool)  # Whether painting should begin.
+    solo_changed = Signal()
     pointed_changed = Signal()
     closed = Signal()
 
@@ -32,6 +35,8 @@ class Workspace(QObject):
         self.selection: Selection = frozenset()
         self.pointed: Selection = frozenset()  # What the pointer is on, in any view.
         self.policy, self.exact = OPTIMAL, False
+        self.solo = ""  # The name of the one action that is drawn, if only one is.
+        self.brush, self.brushes = BRUSHES[0], {brush.kind: brush for brush in BRUSHES}
         self.criterion = Criterion.DISCOUNTED  # That of the Solve panel's method.
         self._earlier: list[str] = []  # The policies that were current before, the latest last.
 
@@ -71,6 +76,15 @@ class Workspace(QObject):
         self.exact = exact
         self.meaning_changed.emit()
 
+    def choose_brush(self, brush: Brush, takes_up: bool) -> None:
+        self.brush = self.brushes[brush.kind] = brush
+        self.brush_chosen.emit(takes_up)
+
+    def show_alone(self, action: str) -> None:
+        if action != self.solo:
+            self.solo = action
+            self.solo_changed.emit()
+
     def point_at(self, refs: Iterable[Ref]) -> None:
         if (pointed := frozenset(filter(self.document.holds, refs))) != self.pointed:
             self.pointed = pointed
@@ -91,6 +105,7 @@ class Workspace(QObject):
         self.selection = self.pointed = frozenset()
         self.policy = OPTIMAL  # Another would pass for the new model's best.
         self._earlier.clear()
+        self.show_alone("")
         self.replaced.emit()
         self.changed.emit()
         self.selection_changed.emit()

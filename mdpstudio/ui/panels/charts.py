@@ -5,7 +5,7 @@ import numpy as np
 from mdpstudio.i18n import _
 from mdpstudio.model.model import Floats, Model
 from mdpstudio.model.numerals import rounded
-from mdpstudio.solvers.discount_axis import DiscountAxis
+from mdpstudio.ui.panels.ticks import Axis
 from mdpstudio.solvers.run import Run
 from mdpstudio.solvers.simulation import Simulation
 from mdpstudio.teaching.timeline import Moment
@@ -49,11 +49,10 @@ def convergence(runs: list[Run], moment: Moment) -> Chart:
     return Chart(series, count_scale(max(len(y) for _name, y in lines)), scale, caption)
 
 
-def against_discount(model: Model, axis: DiscountAxis, states: list[int], gamma: float) -> Chart:
+def against(axis: Axis, states: list[int], now: float, is_discount: bool) -> Chart:
     """q* of one state's actions, or v* of several states."""
-    crossings = [crossing.discount for crossing in axis.crossings]
-    x = np.unique([*np.linspace(0, 0.99, 100), 0.995, 0.999, *crossings[:_MOST_POINTS]])
-    v, q = axis.curves(x)
+    assert axis.curves
+    model, (x, v, q), crossings = axis.atlas.model, axis.curves, [tick.place for tick in axis.ticks]
     if len(states) == 1 and len(model.rows(states[0])) > 1:
         curves = [(model.actions[row], q[:, row]) for row in model.rows(states[0])]
         caption = _("q* in {state}").format(state=model.states[states[0]])
@@ -63,13 +62,13 @@ def against_discount(model: Model, axis: DiscountAxis, states: list[int], gamma:
         caption = _("v*, of the best policy") if model.has_choices else "v"
     if len(curves) > _MOST_CURVES:
         caption += _(", the first {n}").format(n=_MOST_CURVES)
-    series = [Series(name, x, y, marked=False) for name, y in curves[:_MOST_CURVES]]
+    series = [Series(name, x, np.where(np.isfinite(y), y, np.nan), marked=False) for name, y in curves[:_MOST_CURVES]]
     # Values that run away near 1 leave the picture, rather than flatten the rest of it.
     heights = np.array([each.y for each in series]).reshape(-1, len(x))
     early = heights[:, x <= max([0.9, *crossings[-1:]])]
-    tame = np.abs(heights).max(initial=0) <= 6 * np.abs(early).max(initial=0)
-    verticals = [*[(place, False) for place in crossings], (gamma, True)]
-    across = Scale(0, 1, [(place, rounded(place)) for place in (0, 0.25, 0.5, 0.75, 1)])
+    tame = not is_discount or np.abs(heights).max(initial=0) <= 6 * np.abs(early).max(initial=0)
+    verticals = [*[(place, False) for place in crossings], (now, True)]
+    across = value_scale(np.array([axis.low, axis.high]))
     return Chart(series, across, value_scale(heights if tame else early), caption + ":", verticals)
 
 

@@ -183,7 +183,7 @@ def _line(
         "symbolPen": None,
         "symbolSize": 6,
         "fillLevel": None,
-        "connect": "all",
+        "connect": "finite",
     }
     pen = pyqtgraph.mkPen(colour, width=width, style=style)
     marks = dots if len(x) <= _MOST_MARKED else {}

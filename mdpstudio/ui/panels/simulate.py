@@ -15,7 +15,8 @@ from mdpstudio.teaching.abbreviations import short_names
 from mdpstudio.teaching.returns import return_of
 from mdpstudio.ui.panels import charts
 from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
-from mdpstudio.ui.panels.discount import DiscountRow, Ticks
+from mdpstudio.ui.panels.sliders import discount_row
+from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.panels.markov import MarkovView
 from mdpstudio.ui.panels.plot import Chart, Plot
 from mdpstudio.ui.panels.table import Column, Table
@@ -46,7 +47,7 @@ class SimulatePanel(Scroller):
         walker.started.connect(lambda: complaint.say(""))
         workspace.changed.connect(lambda: complaint.say(""))
         self.policy = PolicyChooser(workspace)
-        self.discount = DiscountRow(workspace, ticks, complaint.say)
+        self.discount = discount_row(workspace, ticks, complaint.say)
         stride = _("Episode"), _("Episode by episode")
         self.transport = Transport(walker, actions, stride, _("Run {n} more").format(n=BATCH))
         seed = NumberInput(

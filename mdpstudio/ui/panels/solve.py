@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
+from mdpstudio.diagram.lettering import shortened
 from mdpstudio.editing import policies
 from mdpstudio.editing.gestures import selected_states
 from mdpstudio.i18n import _
@@ -16,7 +17,8 @@ from mdpstudio.teaching import narration, timeline
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.ui.panels import charts
 from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
-from mdpstudio.ui.panels.discount import DiscountRow, Ticks
+from mdpstudio.ui.panels.sliders import ParameterSliders, discount_row
+from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.panels.plot import Chart, Plot
 from mdpstudio.ui.panels.solve_options import SolveOptions
 from mdpstudio.ui.panels.table import ROW
@@ -33,6 +35,7 @@ from mdpstudio.ui.widgets import (
     chooser,
     column,
     label,
+    literal,
     page,
     row,
 )
@@ -64,7 +67,8 @@ class SolvePanel(Scroller):
         more.setToolTip(_("Make, compare and open policies"))
         more.setFixedWidth(36)
         self.policy = PolicyChooser(workspace, self._policy_title, [self.name, more])
-        self.discount = DiscountRow(workspace, ticks, complaint.say)
+        self.discount = discount_row(workspace, ticks, complaint.say)
+        self.parameters = ParameterSliders(workspace, complaint.say)
         self._crossings = ShortLabel("note")
         self._counts = {
             method: page(
@@ -87,12 +91,13 @@ class SolvePanel(Scroller):
         self._average = button(_("Solve for average reward"), self._solve_for_average)
         self.table = ValuesTable(player, theme)
         self.plot = Plot(self._chart, theme)
-        self.plots = Switch([_("Convergence"), _("Against γ")], self._choose_plot)
+        self.plots = Switch([_("Convergence"), _("Against γ"), ""], self._choose_plot)
 
         layout = column(
             self.method,
             self.policy.line,
             column(self.discount, self._crossings, spacing=0),
+            self.parameters,
             *self._counts.values(),
             complaint,
             self.transport,
@@ -115,7 +120,8 @@ class SolvePanel(Scroller):
         self.scrubber.valueChanged.connect(player.scrub)
         workspace.changed.connect(self._follow_document)
         workspace.selection_changed.connect(self._follow_axis)
-        ticks.changed.connect(self._follow_axis)
+        for each in (ticks, self.parameters.ticks):
+            each.changed.connect(self._follow_axis)
         player.changed.connect(self._follow_player)
         self._follow_document()
 
@@ -172,15 +178,19 @@ class SolvePanel(Scroller):
         self.plot.draw()
 
     def _chart(self) -> Chart | str:
-        player, axis, workspace = self._player, self._ticks.axis, self._workspace
+        player, ticks, workspace = self._player, self._plotted, self._workspace
+        axis = ticks.axis
         if self.plots.current == 0:
             runs = [track.run for track in player.tracks]
             return charts.convergence(runs, player.moment) if runs and player.moment else ""
         if axis is None or axis.curves is None or workspace.checked.errors:
-            return player.obstacle or self._ticks.obstacle or _("Working along γ…")
+            return player.obstacle or ticks.obstacle or _("Working along {x}…").format(x=ticks.name)
         states = [axis.atlas.index[key] for key in selected_states(workspace.selection)]
-        gamma = float(read_discount(workspace.document.discount, workspace.document.scope))
-        return charts.against_discount(axis.atlas.model, axis.curves, states, gamma)
+        return charts.against(axis, states, ticks.now, ticks.parameter is None)
+
+    @property
+    def _plotted(self) -> Ticks:
+        return self.parameters.ticks if self.plots.current == 2 else self._ticks
 
     def _follow_document(self) -> None:
         self._complaint.say("")
@@ -193,8 +203,15 @@ class SolvePanel(Scroller):
         self.discount.slider.update()
         unused = _("Average reward uses no discount") * self._player.setting.average
         self._crossings.setText(self._ticks.summary if plain else unused)
-        if self.plots.current == 1:
-            self.plot.draw_soon(at_once=self._ticks.axis is None)
+        name = self.parameters.ticks.name
+        for each in self.parameters.rows.values():
+            each.slider.ticked = plain
+        self.plots.buttons[2].setText(literal(_("Against {x}").format(x=shortened(name, 110))))
+        self.plots.buttons[2].setVisible(bool(name))
+        if self.plots.current == 2 and not name:
+            self.plots.choose(0)
+        if self.plots.current:
+            self.plot.draw_soon(at_once=self._plotted.axis is None)
 
     def _follow_player(self) -> None:
         player, leader, readout = self._player, self._player.leader, self._player.readout

@@ -113,7 +113,7 @@ class WorkingPanel(QWidget):
             self.diagram.show_twig(None, None)
             return
         atlas, truth = found
-        model, ref = atlas.model, min(workspace.selection, default=None)
+        model, ref = atlas.model, min((ref for ref in workspace.selection if not ref.is_note), default=None)
         state = int(start_distribution(model).argmax())
         state, chosen = state if ref is None else atlas.index[ref.state], None
         if ref and not ref.is_state and not model.terminal[state]:

@@ -1,0 +1,77 @@
+"""Cut, copy, paste and duplicate on the canvas. The clipboard holds a small .mdp file."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QCursor, QGuiApplication
+
+from mdpstudio.diagram.layout import laid_out
+from mdpstudio.diagram.geometry import Box
+from mdpstudio.editing import edits, grids
+from mdpstudio.editing.clipping import fragment, pasted
+from mdpstudio.errors import InputError
+from mdpstudio.formats import mdp, table
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document
+from mdpstudio.solvers.cancelling import checkpoint
+
+if TYPE_CHECKING:
+    from mdpstudio.ui.window import Window
+
+_FRAGMENT = "application/x-mdpstudio-fragment"
+
+
+def copy(window: "Window") -> None:
+    text, data = mdp.write(_selected(window)), QMimeData()
+    data.setText(text)
+    data.setData(_FRAGMENT, text.encode())
+    QGuiApplication.clipboard().setMimeData(data)
+
+
+def cut(window: "Window") -> None:
+    """Arrows into the states go too, as they do with Delete."""
+    workspace = window.workspace
+    copy(window)
+    whole = [ref for ref in workspace.selection if ref.is_state or ref.is_note]
+    workspace.commit(edits.delete(workspace.document, whole), frozenset())
+
+
+def duplicate(window: "Window") -> None:
+    _insert(window, _selected(window), None)
+
+
+def paste(window: "Window") -> None:
+    """Also a whole .mdp file's text, or a table of arrows from a spreadsheet."""
+    data, canvas = QGuiApplication.clipboard().mimeData(), window.canvas
+    pointer = canvas.mapFromGlobal(QCursor.pos())
+    point = canvas.camera.to_drawing(pointer)
+    is_free = canvas.rect().contains(pointer) and not canvas.diagram.nodes_in(Box.at(point, 60 + 60j))
+    if data is not None and data.hasFormat(_FRAGMENT):
+        part = mdp.read(bytes(data.data(_FRAGMENT).data()).decode()).document
+        _insert(window, part, point if is_free else None)
+        return
+    text = data.text() if data is not None else ""
+    reader = next((each for each in (mdp, table) if each.recognises(text)), None)
+    if reader is None:
+        raise InputError(_("The clipboard holds neither states nor a table of arrows with its headings."))
+
+    def work() -> Document:
+        part = reader.read(text).document
+        return laid_out(grids.as_drawing(part) if part.grid else part)
+
+    window.errands.run(work, lambda part: _insert(window, part, None), _("Pasting…"))
+
+
+def _selected(window: "Window") -> Document:
+    document = window.workspace.document
+    document = grids.as_drawing(document) if document.grid else document
+    return fragment(document, window.workspace.selection)
+
+
+def _insert(window: "Window", part: Document, at: complex | None) -> None:
+    workspace = window.workspace
+    if workspace.document.grid and part.states:
+        raise InputError(_("States cannot be put into a grid. Edit > Turn into a Drawing frees it."))
+    workspace.commit(*pasted(workspace.document, part, at))
+    window.canvas.bring_into_view(workspace.selection)

@@ -1,0 +1,108 @@
+"""What the Edit and Arrange menus do."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mdpstudio.editing import arranging, edits, grids
+from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
+from mdpstudio.i18n import _
+from mdpstudio.model.document import NOTE, Document, Ref, State
+from mdpstudio.model.validation import check
+from mdpstudio.ui.filing import Loaded
+from mdpstudio.ui.finder import Choice, Finder
+
+if TYPE_CHECKING:
+    from mdpstudio.ui.window import Window
+
+Run = Callable[["Window"], None]
+
+
+def states(window: "Window") -> list[int]:
+    """Those of the selection that can be edited one by one, which a grid's cannot."""
+    workspace = window.workspace
+    return [] if workspace.document.grid else selected_states(workspace.selection)
+
+
+def editable(window: "Window") -> list[Ref]:
+    workspace = window.workspace
+    return [ref for ref in workspace.selection if ref.is_note or not workspace.document.grid]
+
+
+def all_selected(holds: Callable[[State], bool]) -> Callable[["Window"], bool]:
+    def test(window: "Window") -> bool:
+        keys = states(window)
+        return bool(keys) and all(holds(window.workspace.document.states[key]) for key in keys)
+
+    return test
+
+
+def on_states(edit: Callable[[Document, list[int]], Document]) -> Run:
+    return lambda window: window.workspace.commit(edit(window.workspace.document, states(window)))
+
+
+def lining_up(edit: Callable[..., Document], line: arranging.Line) -> Run:
+    return on_states(partial(edit, line=line))
+
+
+def select_all(window: "Window") -> None:
+    document = window.workspace.document
+    window.workspace.select([*map(Ref, document.states), *[Ref(k, NOTE) for k in document.notes]])
+
+
+def edit_in_place(window: "Window") -> None:
+    (ref,) = window.workspace.selection
+    window.canvas.reveal(ref)
+    window.canvas.take(Step(typing=Typing(ref)))
+
+
+def delete(window: "Window") -> None:
+    workspace = window.workspace
+    workspace.commit(edits.delete(workspace.document, editable(window)), frozenset())
+
+
+def straighten(window: "Window") -> None:
+    workspace = window.workspace
+    workspace.commit(edits.straighten(workspace.document, editable(window)))
+
+
+def escape(window: "Window") -> None:
+    if not window.canvas.cancel_gesture():
+        window.canvas.tool = Tool.SELECT
+        window.workspace.select([])
+
+
+def nudge_or_step(direction: complex, far: bool) -> Run:
+    def run(window: "Window") -> None:
+        workspace, playback = window.workspace, window.playback
+        movable = [ref for ref in editable(window) if ref.is_state or ref.is_note]
+        if movable and not playback.has_begun:
+            moved = edits.move(workspace.document, movable, direction * (20 if far else 2))
+            workspace.commit(moved, gesture=("nudge", workspace.selection))
+        elif direction.real and workspace.document.states:
+            (playback.sweep if far else playback.step)(int(direction.real))
+
+    return run
+
+
+def find_state(window: "Window") -> None:
+    workspace = window.workspace
+    pairs = workspace.document.states.items()
+    choices = [Choice(s.name, "", partial(workspace.reveal, Ref(key))) for key, s in pairs]
+    Finder(window, _("Find a state"), choices)
+
+
+def new_grid(window: "Window") -> None:
+    if window.filing.may_discard():
+        window.filing.adopt(Loaded(check(grids.new_grid(4, 6))))
+        take_up_brush(window)
+
+
+def take_up_brush(window: "Window") -> None:
+    window.workspace.select([])
+    window.show_panel(window.inspector)
+    window.canvas.tool = Tool.PAINT
+
+
+def turn_into_drawing(window: "Window") -> None:
+    window.workspace.commit(grids.as_drawing(window.workspace.document))
