@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -20,11 +21,19 @@ MOST_PRINTED_STATES = 30  # In an equation.
 _SUMS_LAST = 12  # With more states, sums and rewards come first, where they can be seen.
 
 
+class Role(Enum):
+    P = auto()
+    R = auto()
+    SUM = auto()
+
+
 class Cell(NamedTuple):
     text: str
     refs: tuple[Ref, ...] = ()
     is_quiet: bool = False
     is_wrong: bool = False
+    value: Fraction | None = None  # The text may be rounded.
+    typed: str = ""  # If the value is just what was typed on one arrow.
 
 
 class Block(NamedTuple):
@@ -34,12 +43,14 @@ class Block(NamedTuple):
     cell: Callable[[int, int], Cell] | None = None
     is_square: bool = False
     is_bracketed: bool = True
+    role: Role | None = None
 
 
 class Sheet(NamedTuple):
     names: Sequence[str]
     blocks: Sequence[Block]
     notes: Sequence[str] = ()
+    keys: Sequence[StateId] = ()
 
 
 class Matrices:
@@ -53,9 +64,13 @@ class Matrices:
         self._row_of = lru_cache(maxsize=256)(partial(induced_row, document, weights=weights))
 
     def transitions(self) -> Sheet:
-        p = Block(self._p, partial(self._p_cell, absorbing=True), is_square=True)
-        rest = [Block("Σ", self._sum_cell, is_bracketed=False), Block(self._r, self._r_cell)]
-        return Sheet(self._names, [p, *rest] if len(self._keys) <= _SUMS_LAST else [*rest, p])
+        p = Block(self._p, partial(self._p_cell, absorbing=True), is_square=True, role=Role.P)
+        rest = [
+            Block("Σ", self._sum_cell, is_bracketed=False, role=Role.SUM),
+            Block(self._r, self._r_cell, role=Role.R),
+        ]
+        blocks = [p, *rest] if len(self._keys) <= _SUMS_LAST else [*rest, p]
+        return Sheet(self._names, blocks, (), self._keys)
 
     def equation(self, truth: Solution) -> Sheet:
         v, gamma = self._values(truth), short_text(truth.model.discount)
@@ -70,7 +85,7 @@ class Matrices:
                     "is what is left over."
                 ),
             )
-        return Sheet(self._names, blocks, notes)
+        return Sheet(self._names, blocks, notes, self._keys)
 
     def inversion(self, truth: Solution) -> Sheet:
         model, v, r = truth.model, self._values(truth), Block(self._r, self._r_cell)
@@ -85,9 +100,8 @@ class Matrices:
 
             blocks = [Block(f"I − {self._p}", difference, is_square=True), Block("      "), v]
             members = [self._names[s] for s in range(n) if chain.closed_class[s] == 0]
-            return Sheet(
-                self._names, blocks, [_singular(members), *endless_loops(truth.model, truth.loops)]
-            )
+            notes = [_singular(members), *endless_loops(truth.model, truth.loops)]
+            return Sheet(self._names, blocks, notes, self._keys)
         units = [rows.filled(0, n) + [int(i == j) for i in range(n)] for j in range(n)]
         columns = [chain.total(unit) for unit in units]
 
@@ -96,7 +110,7 @@ class Matrices:
 
         blocks = [v, Block("="), Block(f"(I − γ{self._p})^{{{MINUS}1}}", inverse, True), r]
         text = _("An entry of the inverse counts the discounted visits to its column's state.")
-        return Sheet(self._names, blocks, [text, *self._terminal_note(truth)])
+        return Sheet(self._names, blocks, [text, *self._terminal_note(truth)], self._keys)
 
     def _row(self, index: int) -> InducedRow:
         return self._row_of(self._keys[index])
@@ -112,7 +126,10 @@ class Matrices:
         if entry is None:
             return Cell("0" * bool(row.actions), is_quiet=True)
         text = "?" if entry.p is None else self._given(entry.p)
-        return Cell(text, entry.arrows, is_wrong=entry.p is None or not 0 <= entry.p <= 1)
+        is_plain = len(entry.arrows) == len(row.actions) == 1
+        typed = self._document.arrow(entry.arrows[0]).probability if is_plain else ""
+        is_wrong = entry.p is None or not 0 <= entry.p <= 1
+        return Cell(text, entry.arrows, is_wrong=is_wrong, value=entry.p, typed=typed)
 
     def _sum_cell(self, i: int, _j: int) -> Cell:
         row, state = self._row(i), self._document.states[self._keys[i]]
@@ -127,7 +144,7 @@ class Matrices:
         if not row.actions and not self._is_terminal(i):
             return Cell("–", is_quiet=True)
         text = "?" if row.r is None else self._given(row.r)
-        return Cell(text, row.actions or (Ref(self._keys[i]),))
+        return Cell(text, row.actions or (Ref(self._keys[i]),), value=row.r)
 
     def _values(self, truth: Solution) -> Block:
         values: Numbers = truth.values

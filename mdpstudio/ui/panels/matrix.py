@@ -19,7 +19,8 @@ from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.teaching.matrix import MOST_PRINTED_STATES, Matrices, Sheet
 from mdpstudio.teaching.reading import typed_chances
 from mdpstudio.ui.derived import Derived
-from mdpstudio.ui.panels.sheet_view import HEAD, ROW, SheetView
+from mdpstudio.ui.panels.matrix_view import MatrixView
+from mdpstudio.ui.panels.sheet_view import HEAD, ROW
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import Chooser, Sentence, Switch, column, page, row
 from mdpstudio.ui.workspace import Workspace
@@ -32,6 +33,7 @@ class MatrixPanel(QWidget):
     room_wanted = Signal(int)
     refused = Signal(str)
     done = Signal()
+    grown = Signal()
 
     def __init__(self, workspace: Workspace, theme: Theme) -> None:
         super().__init__()
@@ -39,7 +41,7 @@ class MatrixPanel(QWidget):
         self._action = ""  # Whose matrix is on show; empty for the policy's.
         self._actions: list[str] = []
         self._solved: Derived[Sheet] = Derived(workspace)
-        self.view, self.notes = SheetView(workspace, theme), Sentence("quiet")
+        self.view, self.notes = MatrixView(workspace, theme), Sentence("quiet")
         self.notes.setContentsMargins(16, 0, 12, 4)
         layout = column(self.view, self.notes, spacing=0)
         layout.setStretch(0, 1)
@@ -50,6 +52,11 @@ class MatrixPanel(QWidget):
         self.action.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.controls = page(row(self.action, self.mode, spacing=14), (0, 0, 8, 0))
         self.action.activated.connect(self._choose_action)
+        self.view.refused.connect(self.refused)
+        self.view.done.connect(self.done)
+        self.view.grown.connect(self.grown)
+        self.view.grown.connect(self._choose_mode)
+        self.view.action_wanted.connect(self._next_action)
         for signal in (workspace.changed, workspace.meaning_changed, self._solved.arrived):
             signal.connect(self._follow)
         self._shown: object = None
@@ -59,12 +66,16 @@ class MatrixPanel(QWidget):
         self.view.set_theme(theme)
 
     def finish_typing(self) -> None:
-        self.update()
+        self.view.finish_typing()
+
+    def take_focus(self) -> None:
+        self.view.setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._choose_mode()
 
     def _choose_mode(self) -> None:
+        self.finish_typing()
         self._follow()
         if not self.isVisible():
             return
@@ -72,7 +83,11 @@ class MatrixPanel(QWidget):
         notes = self.notes.heightForWidth(self.width()) if self.notes.text() else 0
         self.room_wanted.emit(HEAD + ROW * lines + 14 + notes)
 
+    def _next_action(self) -> None:
+        self._choose_action((self.action.currentIndex() + 1) % self.action.count())
+
     def _choose_action(self, index: int) -> None:
+        self.finish_typing()
         self._action = ["", *self._actions][index]
         self._follow()
 
@@ -96,14 +111,23 @@ class MatrixPanel(QWidget):
         self.action.setVisible(bool(self._actions))
         sheet = self._sheet()
         self._shown = (*shown[:2], self._action, self._solved.value)
+        self.view.action, self.view.refusal = self._action, self._refusal()
         self.view.show_sheet(sheet)
         self.notes.say(" ".join(sheet.notes))
+
+    def _refusal(self) -> str:
+        if self.mode.current != TRANSITIONS:
+            return _('The equation is worked out from the model. Choose "P and R" to edit.')
+        text = _("This is a policy's matrix. Choose an action (Alt+Down) to edit its own.")
+        return text if self._actions and not self._action else ""
 
     def _sheet(self) -> Sheet:
         workspace, mode = self._workspace, self.mode.current
         document, checked, policy = workspace.document, workspace.checked, workspace.policy
         if not document.states:
-            return _only(_("Draw a model to see its matrices."))
+            return _only(
+                _("Draw a model to see its matrices, or click above and paste a square one.")
+            )
         mark = "^a" if self._action else "^π" * bool(self._actions)
         needs_best = policy == OPTIMAL and self._actions and not self._action
         if mode == TRANSITIONS and not (needs_best and not checked.errors):

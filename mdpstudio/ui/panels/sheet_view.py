@@ -1,6 +1,7 @@
 """Matrices and vectors side by side, a row for each state, of which only the visible is painted."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTextDocument,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from mdpstudio.editing.gestures import selectable
 from mdpstudio.i18n import _
@@ -22,14 +23,16 @@ from mdpstudio.model.document import Ref
 from mdpstudio.teaching.matrix import Block, Cell, Sheet
 from mdpstudio.teaching.spans import formula
 from mdpstudio.ui.fonts import sans, serif
+from mdpstudio.ui.panels.cell_view import CellView, Place
 from mdpstudio.ui.panels.typesetting import rich_text
 from mdpstudio.ui.theme import Theme
-from mdpstudio.ui.widgets import NEVER, scroll_to, tooltip
+from mdpstudio.ui.widgets import tooltip
 from mdpstudio.ui.workspace import Workspace
 
 ROW, HEAD = 21, 44
 _MARGIN, _GAP = 16, 14
 _MEASURED = 30  # Rows and columns whose text decides the widths.
+_MOST_SHARED = 2500  # Cells. A larger block selects its rows' states instead.
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -45,23 +48,52 @@ class Spot(NamedTuple):
         return self.block.cell(self.row, self.column)
 
 
-class SheetView(QAbstractScrollArea):
-    def __init__(self, workspace: Workspace, theme: Theme) -> None:
-        super().__init__()
-        self._workspace, self._theme = workspace, theme
-        self.sheet = Sheet((), ())
-        self._names_width, self._widths, self._lefts = 0, [0], [0]
-        self._is_pointing = False
-        self.setAccessibleName(_("Matrix"))
-        self.setFocusPolicy(NEVER)
-        self.viewport().setMouseTracking(True)
-        self.viewport().setAutoFillBackground(False)
-        self.horizontalScrollBar().setSingleStep(30)
-        workspace.pointed_changed.connect(self._follow_pointer)
+class SheetView(CellView):
+    """Columns are counted across all the blocks."""
 
-    def set_theme(self, theme: Theme) -> None:
-        self._theme = theme
-        self.viewport().update()
+    def __init__(self, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(workspace, theme, _("Matrix"))
+        self.sheet = Sheet((), ())
+        self._names_width, self._widths, self._lefts, self._starts = 0, [0], [0], [0]
+        self._is_pointing = False
+        workspace.pointed_changed.connect(self._follow_pointer)
+        workspace.selection_changed.connect(self._follow_selection)
+
+    @property
+    def shape(self) -> Place:
+        return len(self.sheet.names), self._starts[-1]
+
+    @property
+    def square_columns(self) -> range:
+        starts = [x for x, b in zip(self._starts, self.sheet.blocks, strict=False) if b.is_square]
+        return range(starts[0], starts[0] + len(self.sheet.names)) if starts else range(0)
+
+    def block_at(self, column: int) -> tuple[Block, int]:
+        """Also which of the block's own columns it is."""
+        index = bisect_right(self._starts, column) - 1
+        return self.sheet.blocks[index], column - self._starts[index]
+
+    def cell(self, place: Place) -> Cell:
+        block, column = self.block_at(place[1])
+        assert block.cell
+        return block.cell(place[0], column)
+
+    def cell_rect(self, place: Place) -> QRect:
+        row, column = place
+        index = bisect_right(self._starts, column) - 1
+        width, top = self._widths[index], HEAD + (row - self._rows.start) * ROW
+        left = self._lefts[index] + (column - self._starts[index]) * width
+        return QRect(left - self.horizontalScrollBar().value(), top, width, ROW)
+
+    def place_at(self, point: QPoint) -> Place:
+        columns = range(self.shape[1])
+        column = bisect_right(columns, point.x(), key=lambda c: self.cell_rect((0, c)).left())
+        return self._rows.start + (point.y() - HEAD) // ROW, column - 1
+
+    def describe(self, place: Place) -> str:
+        (block, column), names = self.block_at(place[1]), self.sheet.names
+        where = " → ".join([names[place[0]], *[names[column]] * block.is_square])
+        return f"{block.title}, {where}: {self.cell(place).text}"
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.sheet, metrics = sheet, QFontMetrics(sans(13))
@@ -70,8 +102,11 @@ class SheetView(QAbstractScrollArea):
         self._widths = [self._cell_width(block, min(longest, 74)) for block in sheet.blocks]
         spans = [w * self._count(b) + _GAP for b, w in zip(sheet.blocks, self._widths, strict=True)]
         self._lefts = list(accumulate(spans, initial=self._names_width + _GAP // 2))
+        counts = [self._count(block) if block.cell else 0 for block in sheet.blocks]
+        self._starts = list(accumulate(counts, initial=0))
+        self._close_editor(keep=False)
         self._set_ranges()
-        self.viewport().update()
+        self._put_cursor(self.current, self.anchor)
 
     def spots(self) -> Iterator[Spot]:
         """The cells in view."""
@@ -87,11 +122,17 @@ class SheetView(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, pointed, names = self._theme, self._workspace.pointed, self.sheet.names
+        selection = frozenset() if self.hasFocus() else self._workspace.selection
         with QPainter(self.viewport()) as painter:
             painter.setFont(sans(13))
+            rows, columns = self.block
+            if self.hasFocus() and rows and columns:
+                first, last = (self.cell_rect((rows[i], columns[i])) for i in (0, -1))
+                body = self.viewport().rect().adjusted(0, HEAD, 0, 0)
+                painter.fillRect(first.united(last) & body, theme.accent_wash)
             for spot in self.spots():
                 cell = spot.cell
-                if not pointed.isdisjoint(cell.refs):
+                if not (pointed.isdisjoint(cell.refs) and selection.isdisjoint(cell.refs)):
                     painter.fillRect(spot.rect, theme.accent_wash)
                 painter.setPen(
                     theme.error if cell.is_wrong else theme.unset if cell.is_quiet else theme.ink
@@ -99,6 +140,8 @@ class SheetView(QAbstractScrollArea):
                 painter.drawText(spot.rect, _CENTRE, cell.text)
             for block, left, width, columns in self._visible_blocks():
                 self._paint_frame(painter, block, left, width, columns)
+            if self.current[0] in self._rows:
+                self._paint_cursor(painter)
             painter.fillRect(0, 0, self._names_width - 2, self.height(), theme.paper)
             painter.setPen(theme.quiet)
             for line, row in enumerate(self._rows):
@@ -113,12 +156,14 @@ class SheetView(QAbstractScrollArea):
         self._set_ranges()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
         spot, self._is_pointing = self._spot_at(event.position().toPoint()), True
         self._workspace.point_at(spot.cell.refs if spot else [])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (spot := self._spot_at(event.position().toPoint())) and spot.cell.refs:
-            self._workspace.reveal(selectable(self._workspace.document, spot.cell.refs[0]))
+        super().mousePressEvent(event)
+        if len(self._workspace.selection) == 1 and self._spot_at(event.position().toPoint()):
+            self._workspace.revealed.emit(min(self._workspace.selection))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._is_pointing = False
@@ -141,6 +186,23 @@ class SheetView(QAbstractScrollArea):
         return range(
             first, min(first + (self.viewport().height() - HEAD) // ROW + 1, len(self.sheet.names))
         )
+
+    @property
+    def _fixed_width(self) -> int:
+        return self._names_width + _GAP // 2
+
+    def _select_all(self) -> None:
+        columns = self.square_columns
+        self._put_cursor((0, columns.start), (self.shape[0], columns.stop - 1))
+        self._share_selection()
+
+    def _share_selection(self) -> None:
+        (rows, columns), document = self.block, self._workspace.document
+        if len(rows) * len(columns) > _MOST_SHARED:
+            refs = [Ref(self.sheet.keys[row]) for row in rows]
+        else:
+            refs = [ref for row in rows for c in columns for ref in self.cell((row, c)).refs]
+        self._workspace.select(selectable(document, ref) for ref in refs)
 
     def _count(self, block: Block) -> int:
         return len(self.sheet.names) if block.is_square else 1
@@ -205,25 +267,26 @@ class SheetView(QAbstractScrollArea):
         inside = point.x() >= self._names_width
         return next((spot for spot in self.spots() if inside and spot.rect.contains(point)), None)
 
+    def _place_of(self, refs: Iterable[Ref]) -> Place | None:
+        """The cell of the first arrow among them."""
+        ref, keys = min((ref for ref in refs if ref.is_arrow), default=None), self.sheet.keys
+        if ref is None or not self.square_columns:
+            return None
+        target = self._workspace.document.arrow(ref).target
+        return keys.index(ref.state), self.square_columns[keys.index(target)]
+
     def _follow_pointer(self) -> None:
         """Bring the cell of an arrow that is pointed at in the drawing into view."""
-        arrows: list[Ref] = [ref for ref in self._workspace.pointed if ref.is_arrow]
-        square = next((i for i, block in enumerate(self.sheet.blocks) if block.is_square), None)
-        if arrows and square is not None and self.isVisible() and not self._is_pointing:
-            document, ref = self._workspace.document, min(arrows)
-            row, column = (
-                self.sheet.names.index(document.states[key].name)
-                for key in (ref.state, document.arrow(ref).target)
-            )
-            scroll_to(self.verticalScrollBar(), row)
-            across = self.horizontalScrollBar()
-            x, width = self._lefts[square] + column * self._widths[square], self._widths[square]
-            across.setValue(
-                max(
-                    min(across.value(), x - self._names_width - _GAP),
-                    x + width - self.viewport().width(),
-                )
-            )
+        is_free = self.isVisible() and not (self._is_pointing or self.editor)
+        if is_free and (place := self._place_of(self._workspace.pointed)):
+            self._show_cell(place)
+        self.viewport().update()
+
+    def _follow_selection(self) -> None:
+        is_free = self.isVisible() and not self._is_acting
+        if is_free and (place := self._place_of(self._workspace.selection)):
+            self._put_cursor(place)
+            self._show_cell(place)
         self.viewport().update()
 
     def _set_ranges(self) -> None:
