@@ -108,7 +108,7 @@ def write_rows(document: Document, changes: Sequence[Change]) -> tuple[Document,
             message = _("Nothing was changed. Row {n} of the block: {reason}")
             text = message.format(n=number, reason=error) if len(changes) > 1 else str(error)
             raise InputError(text) from None
-    if len(changes) > 1 and NEXT in changes[0][1] and TERMINAL not in changes[0][1]:
+    if len(changes) > 1 and changes[0][1].keys() & {STATE, NEXT, TERMINAL} == {STATE, NEXT}:
         for made in map(bench.open, bench.made):  # As when a table is opened.
             made.state = replace(made.state, terminal=not made.actions)
     result = bench.finished()
@@ -151,7 +151,8 @@ def _write(bench: Bench, ref: Ref | None, cells: Cells, old: list[str], new: lis
     key = ref.state if ref and new[STATE] == old[STATE] else bench.key_of(new[STATE])
     owner, name = bench.open(key), action_name(new[ACTION])
     for column in (TERMINAL, START):
-        if column in cells and (new[column] != old[column] or (new[column] and not ref)):
+        # In a row that is new to the state, a blank says nothing about it.
+        if column in cells and new[column] != (old[column] if old[STATE] == new[STATE] else ""):
             owner.state = _marked(bench.document, owner.state, column, new[column])
     source = bench.open(ref.state).actions[ref.action] if ref and is_arrow else None
     slot = source.arrows[ref.arrow] if ref and source else ArrowPart(None)

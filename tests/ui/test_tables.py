@@ -4,12 +4,16 @@ import random
 from itertools import combinations
 
 import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mdpstudio.editing.table_edits import rows_of
 from mdpstudio.model.document import Ref
+from mdpstudio.model.grid import Grid
+from mdpstudio.model.validation import check
 from tests.ui.user import LEFT, PLAIN
 
 
@@ -140,6 +144,16 @@ def test_selection_and_pointing_are_shared(user, table):
     assert QGuiApplication.clipboard().text() == "B\tstop\tEnd\t1\t-2\t\t"
 
 
+def test_the_rows_of_a_grid_can_be_copied_but_not_edited(user, table):
+    user.window.workspace.replace(check(replace(user.document, grid=Grid(1, 3))))
+    before = user.document
+    assert "made from the grid" in user.words()
+    user.press("X", "Ctrl+A", "Ctrl+X", "Ctrl+V")
+    assert user.document is before
+    assert "edited by painting" in user.words()
+    assert "B\tstop\tEnd" in QGuiApplication.clipboard().text()
+
+
 def test_a_name_is_completed_from_the_list(user, table):
     click(table, 0, 2)
     user.type("e")
@@ -170,6 +184,7 @@ def test_the_rows_stay_those_of_the_model_through_any_keys(user, table, seed):
 )
 def test_a_pasted_matrix_makes_a_chain_that_can_be_typed_in(user, text, a, b):
     view = enter(user, user.window.matrix)
+    QTest.mouseDClick(view.viewport(), LEFT, PLAIN, QPoint(90, 20))
     paste(user, text)
     assert user.rows() == [(a, "", a, "0.9", ""), (a, "", b, "0.1", ""), (b, "", a, "1", "")]
     user.type("0\t1\t3\t1/3\t2/3\n")

@@ -72,6 +72,8 @@ class ArrowView(ArrowRows):
     def hints(self, row: int) -> dict[int, str]:
         """What blank cells show in grey."""
         line = self.line(row)
+        if self._draft and line is self._drafted:
+            return {STATE: _("needed"), NEXT: _("needed for an arrow")}
         if line is None:
             return {STATE: _("Type here to add a row")}
         if line.ref.is_arrow:

@@ -151,7 +151,8 @@ class CellView(QAbstractScrollArea):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-        if self._is_dragging and self.cell_rect(self.current).contains(event.position().toPoint()):
+        point = event.position().toPoint()
+        if self._is_dragging and all(self.shape) and self.cell_rect(self.current).contains(point):
             self._attempt(self._edit)
         self._is_dragging = False
 
@@ -259,8 +260,9 @@ class CellView(QAbstractScrollArea):
 
     def _edit(self, first: str = "") -> None:
         self._opened_with = self._typed()
-        self._put_cursor(self.current)
-        self._show_cell(self.current)
+        tabbed = self._first_tabbed
+        self.go(self.current)
+        self._first_tabbed = tabbed
         self.editor = editor = CellEditor(self.viewport(), self._theme, self._names)
         rect = self.cell_rect(self.current)
         editor.setGeometry(rect.x(), rect.y(), max(rect.width(), 80), rect.height())
