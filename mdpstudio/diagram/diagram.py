@@ -318,10 +318,10 @@ class Diagram:
         )
         wanted = [caption for caption in wanted if self._is_shown(caption.ref)]
         if earlier:
-            labels = place_labels(node, own, wanted, None, earlier.labels)
+            labels = place_labels(node, own, wanted, None, earlier.labels, self.is_small)
             self.unsettled.add(key)
         else:
-            labels = place_labels(node, own, wanted, self._obstacles(key))
+            labels = place_labels(node, own, wanted, self._obstacles(key), (), self.is_small)
             self.unsettled.discard(key)
         self._figures[key] = figure = Figure.of(node, own, labels)
         self._reach[key] = figure.box

@@ -13,6 +13,8 @@ from mdpstudio.diagram.shapes import DOT_RADIUS, Caption, Figure, Label, Link, N
 _ALONG = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
 _TURNS = [cmath.rect(1, sign * i * cmath.pi / 6) for i in range(7) for sign in (1, -1)][1:-1]
 _GAP = 7
+_FINELY = sorted((i / 30 for i in range(3, 28)), key=lambda t: abs(t - 0.5))
+_GRAZE = 4.5  # A curve whose samples all keep this far off cannot clip a corner between them.
 
 # Everything solid is a box with rounded corners: centre, half size without them, their radius.
 Solid = tuple[complex, complex, float]
@@ -32,9 +34,9 @@ class Obstacles:
     ) -> None:
         self._own, self._view = own, view
         points = np.concatenate([np.empty(0, complex), *[each.points for each in others]])
-        self._points = np.concatenate((own.points, _within(points, area)))
+        self._points = np.concatenate((own.points, within(points, area)))
         solids: list[Solid] = [
-            (n.centre, (1 + 1j) * n.radius * 0.7 * n.square, n.radius * (0.2 if n.square else 1))
+            (n.centre, (1 + 1j) * n.radius * 0.85 * n.square, n.radius * (0.05 if n.square else 1))
             for n in nodes
         ]
         solids += [
@@ -51,10 +53,13 @@ class Obstacles:
     def add(self, box: Box) -> None:
         self._solids = np.concatenate((self._solids, [_solid(box)]))
 
-    def cheapest(self, spots: list[complex], caption: Caption, link: Link | None) -> int:
+    def cheapest(
+        self, spots: list[complex], caption: Caption, link: Link | None
+    ) -> tuple[int, bool]:
+        """The best of these spots, and whether the label is clear there."""
         half, centres = caption.half, np.array(spots)
         area = Box.around(spots)
-        cost = 0.08 * np.arange(len(spots))
+        cost = np.zeros(len(spots))
         if caption.problem and self._view:  # Better across an arrow than out of sight.
             cost += [20 * (not self._view.contains(Box.at(spot, half))) for spot in spots]
 
@@ -70,13 +75,14 @@ class Obstacles:
             first = self._own.first_point[link.ref]
             points = np.concatenate((points[:first], points[first + len(link.points) :]))
             own = link.points[-2:].repeat(3) if caption.rides else link.points
-        apart = centres[:, None] - np.concatenate(
-            (own, _within(points, area.grown(half.real + 16)))
-        )
+        apart = centres[:, None] - np.concatenate((own, within(points, area.grown(half.real + 16))))
         gap = np.maximum(np.abs(apart.real) - half.real, np.abs(apart.imag) - half.imag)
+        others = gap[:, len(own) :]
+        cost += (gap < 2).sum(axis=1) + 3 * (others < _GRAZE).any(axis=1)
         # Next to another arrow, a label could be taken for that one's.
-        cost += (gap < 2).sum(axis=1) + 0.04 * (gap[:, len(own) :] < 16).sum(axis=1)
-        return int(cost.argmin())
+        taste = 0.04 * (others < 16).sum(axis=1) + 0.08 * np.arange(len(spots)).clip(max=30)
+        best = int((cost + taste).argmin())
+        return best, not cost[best]
 
 
 def place_labels(
@@ -85,8 +91,12 @@ def place_labels(
     captions: Sequence[Caption],
     obstacles: Obstacles | None,
     earlier: Sequence[Label] = (),
+    thorough: bool = False,
 ) -> tuple[Label, ...]:
-    """Without obstacles, each label takes the same one of its spots as it did earlier."""
+    """Without obstacles, each label takes the same one of its spots as it did earlier.
+
+    If thorough, a label with no clear place among the usual ones tries many more.
+    """
     links = {link.ref: link for link in strokes.links}
     dots = {dot.ref: dot.centre for dot in strokes.dots}
     chosen = {label.caption.identity: label.spot for label in earlier}
@@ -102,9 +112,14 @@ def place_labels(
                 spots = _by_start(strokes.start.start, node, caption.half)
             else:
                 spots = _spots(caption, node, link, dots.get(ref))
-            spot = min(chosen.get(caption.identity, 0), len(spots) - 1)
+            spot = chosen.get(caption.identity, 0)
+            clear = spot < len(spots)
             if obstacles:
-                spot = obstacles.cheapest(spots, caption, link)
+                spot, clear = obstacles.cheapest(spots, caption, link)
+            if not clear and thorough and not (caption.is_start or caption.problem):
+                spots = spots + _spare_spots(caption, node, link, dots.get(ref))
+                spot = obstacles.cheapest(spots, caption, link)[0] if obstacles else spot
+            spot = min(spot, len(spots) - 1)
             centre = spots[spot]
         fixed = caption.problem or caption.is_start
         labels.append(Label(caption, Box.at(centre, caption.half), None if fixed else anchor, spot))
@@ -133,6 +148,23 @@ def _spots(caption: Caption, node: Node, link: Link | None, dot: complex | None)
         centre = dot if dot is not None else link.middle if link else node.centre
         spots += _around(centre, 45 if link else node.radius + 45, 1j, half)
     return spots
+
+
+@lru_cache(maxsize=512)
+def _spare_spots(
+    caption: Caption, node: Node, link: Link | None, dot: complex | None
+) -> list[complex]:
+    half = caption.half
+    if link is None:
+        firsts = (cmath.rect(1, turn * cmath.pi / 18) * 1j for turn in (1, -1))
+        spots = [
+            spot for first in firsts for spot in _around(node.centre, node.radius, first, half)
+        ]
+        return spots + _around(node.centre, node.radius + 20, 1j, half)
+    if caption.rides:
+        return [link.curve.at(t) for t in _FINELY]
+    spots = _beside(link, half, _FINELY[1::3] + _FINELY[2::3])
+    return spots if dot is None else spots + _around(dot, 24, 1j, half)
 
 
 def _by_start(tail: complex, node: Node, half: complex) -> list[complex]:
@@ -170,6 +202,6 @@ def _solid(box: Box) -> Solid:
     return box.centre, complex(box.width / 2 - corner, box.height / 2 - corner), corner + 1
 
 
-def _within(points: Points, area: Box) -> Points:
+def within(points: Points, area: Box) -> Points:
     x, y = points.real, points.imag
     return points[(x > area.left) & (x < area.right) & (y > area.top) & (y < area.bottom)]

@@ -1,6 +1,6 @@
 """Positions, from Graphviz, for the states that have none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, count, islice
 
 import numpy as np
@@ -15,8 +15,10 @@ _SPRINGS_PER_STATE = 16
 _MOST_DOTS = 16
 _NEARBY_TRIES = 30
 
+Checkpoint = Callable[[], None]  # Raises when the work is cancelled.
 
-def laid_out(document: Document) -> Document:
+
+def laid_out(document: Document, *, checkpoint: Checkpoint = lambda: None) -> Document:
     """Keeps the states that are placed, and lays out the others beside them."""
     states = document.states
     loose = [key for key, state in states.items() if state.position is None]
@@ -32,8 +34,9 @@ def laid_out(document: Document) -> Document:
     dots = dots if len(dots) <= _MOST_DOTS else []
     arrows_each = sum(states[key].arrow_count for key in loose) / len(loose)
     spacing = min(200 + 30 * arrows_each, 270 if dots else 620)
-    springs = _springs(document, loose, dots)
-    points = _spread(_upright(_graphviz(len(loose) + len(dots), springs), springs), spacing)
+    springs = springs_of(document, loose, dots)
+    points = _graphviz(len(loose) + len(dots), springs, checkpoint)
+    points = _spread(_upright(points, springs), spacing, checkpoint)
     placed = [state.position for state in states.values() if state.position is not None]
     if placed:
         points += max(p.real for p in placed) + spacing - points.real.min()
@@ -48,7 +51,7 @@ def laid_out(document: Document) -> Document:
     return replace(document, states=states.updated(moved))
 
 
-def _springs(document: Document, keys: list[StateId], dots: list[Ref]) -> Ints:
+def springs_of(document: Document, keys: list[StateId], dots: list[Ref]) -> Ints:
     """The pairs that arrows join. States are numbered first, then dots."""
     index = {key: i for i, key in enumerate(keys)}
     via = {ref: i for i, ref in enumerate(dots, len(keys))}
@@ -62,13 +65,13 @@ def _springs(document: Document, keys: list[StateId], dots: list[Ref]) -> Ints:
     return np.array(sorted(pairs), np.intp).reshape(-1, 2)
 
 
-def _graphviz(n: int, springs: Ints) -> Points:
+def _graphviz(n: int, springs: Ints, checkpoint: Checkpoint) -> Points:
     """Positions in units of a typical spring's length."""
     if not len(springs):
         side = int(np.ceil(n**0.5))
         lattice: Points = np.arange(n) % side + 1j * (np.arange(n) // side)
         return lattice
-    points = np.array(graphviz.positions(n, springs.tolist()))
+    points = np.array(graphviz.positions(n, springs.tolist(), checkpoint))
     lengths = np.abs(points[springs[:, 0]] - points[springs[:, 1]])
     scaled: Points = points / max(np.median(lengths), 1e-3)
     return scaled
@@ -92,7 +95,7 @@ def _upright(points: Points, springs: Ints) -> Points:
     return upright
 
 
-def _spread(points: Points, spacing: float) -> Points:
+def _spread(points: Points, spacing: float, checkpoint: Checkpoint) -> Points:
     """Scale up, and move any state that is too near another to the nearest free spot."""
     cell = 0.6 * spacing
     taken: dict[tuple[int, int], complex] = {}
@@ -110,15 +113,16 @@ def _spread(points: Points, spacing: float) -> Points:
     if len(points) > 100 and half_radius > 0:
         points = points * max(1, (len(points) / 2 / np.pi) ** 0.5 / half_radius)
     # Those that find no room nearby share one spiral, so no spot on it is tried twice.
-    outskirts = _spiral(0j, cell)
+    outskirts = spiral(0j, cell)
     result = []
     for wanted in (points * spacing).tolist():
-        spots = chain([wanted], islice(_spiral(wanted, cell), _NEARBY_TRIES), outskirts)
+        checkpoint()
+        spots = chain([wanted], islice(spiral(wanted, cell), _NEARBY_TRIES), outskirts)
         result.append(next(filter(is_free, spots)))
         taken[cell_of(result[-1])] = result[-1]
     return np.array(result)
 
 
-def _spiral(centre: complex, step: float) -> Iterator[complex]:
+def spiral(centre: complex, step: float) -> Iterator[complex]:
     golden_angle = 2.399963
     return (centre + 0.4 * step * n**0.5 * complex(np.exp(1j * golden_angle * n)) for n in count(1))
