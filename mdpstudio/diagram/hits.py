@@ -6,9 +6,9 @@ from typing import NamedTuple
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box, unit
 from mdpstudio.diagram.notes import note_shape
-from mdpstudio.model.grid import CELL, HEADINGS
 from mdpstudio.diagram.shapes import DOT_RADIUS, Figure, Label, Link, Node
 from mdpstudio.model.document import NOTE, Ref
+from mdpstudio.model.grid import CELL, HEADINGS
 
 
 class Part(Enum):

@@ -126,7 +126,7 @@ def _candidates(document: Document, checkpoint: Checkpoint) -> Iterator[tuple[fl
             wide = (1.2 * points.real + 1j * points.imag).astype(complex)  # As labels are wide.
             yield 0.5, _placed(document, keys, wide * spacing)
         if n <= _MOST_IN_ROW and first == 0:
-            yield 0.5, _placed(document, keys, np.arange(n, dtype=complex) * 1.2 * spacing)
+            yield 0.5, _placed(document, keys, (np.arange(n) * 1.2 * spacing).astype(complex))
     free = laid_out(document, checkpoint=checkpoint)
     across = _positions(free, keys).real
     yield 1.5, _scaled(free, 1, mirrored=across[first] > across.mean())

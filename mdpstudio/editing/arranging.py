@@ -22,7 +22,9 @@ def align(document: Document, keys: Sequence[StateId], line: Line) -> Document:
     """On the line through the middle one, so that those already in line stay there."""
     along, places = _ALONG[line], _turned(document, keys, line)
     middle = sorted(place.imag for place in places.values())[len(keys) // 2]
-    return edits.place_states(document, {k: complex(p.real, middle) * along for k, p in places.items()})
+    return edits.place_states(
+        document, {k: complex(p.real, middle) * along for k, p in places.items()}
+    )
 
 
 def distribute(document: Document, keys: Sequence[StateId], line: Line) -> Document:
@@ -43,7 +45,9 @@ def snapped(point: complex, others: Sequence[Node], reach: float) -> Snap:
         nearest = min(turned, key=lambda p: (abs(p.imag - here.imag), abs(p - here)), default=None)
         if nearest is None or abs(nearest.imag - here.imag) > reach:
             continue
-        line = sorted((p.real for p in turned if p.imag == nearest.imag), key=lambda x: abs(x - here.real))
+        line = sorted(
+            (p.real for p in turned if p.imag == nearest.imag), key=lambda x: abs(x - here.real)
+        )
         evenly = [2 * line[0] - line[1], (line[0] + line[1]) / 2] if line[1:] else []
         x = next((x for x in evenly if abs(x - here.real) <= reach), here.real)
         point = complex(x, nearest.imag) * along

@@ -9,9 +9,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from mdpstudio.editing.edits import _reshaped, _with_states
-from mdpstudio.errors import InputError
-from mdpstudio.i18n import _
+from mdpstudio.editing.edits import require_drawing, reshaped, with_states
 from mdpstudio.model.document import Action, Arrow, Document, Ref, State, StateId
 from mdpstudio.model.names import state_name
 
@@ -46,11 +44,6 @@ class StatePart:
 Part = StatePart | ActionPart | ArrowPart
 
 
-def require_drawing(document: Document) -> None:
-    if document.grid:
-        raise InputError(_("A grid is edited by painting. Edit > Turn into a Drawing frees it."))
-
-
 class Bench:
     def __init__(self, document: Document) -> None:
         require_drawing(document)
@@ -82,7 +75,7 @@ class Bench:
         states = {key: self._closed(key, part) for key, part in self._open.items()}
         for key, place in zip(self.made, self._free_places(), strict=True):
             states[key] = replace(states[key], position=place)
-        return _with_states(self.document, states)
+        return with_states(self.document, states)
 
     def _closed(self, key: StateId, part: StatePart) -> State:
         actions: list[Action] = []
@@ -95,7 +88,7 @@ class Bench:
                     arrows.append(slot.arrow)
             if arrows:
                 self.refs[each] = Ref(key, len(actions))
-                actions.append(_reshaped(each.action, replace(each.action, arrows=tuple(arrows))))
+                actions.append(reshaped(each.action, replace(each.action, arrows=tuple(arrows))))
         return replace(part.state, actions=tuple(actions))
 
     def _free_places(self) -> list[complex]:

@@ -27,8 +27,15 @@ BRUSHES = (
     Brush("pit", _("Pit"), _("It ends the episode."), "-1"),
     Brush("start", _("Start"), _("Episodes begin there.")),
     Brush("reward", _("Reward"), _("The cell pays this, and the episode goes on."), "1"),
-    Brush("cliff", _("Cliff"), _("A step onto it pays this alone, and leads to the start."), "-100"),
-    Brush("jump", _("Jump"), _("Drag from a cell to where all its actions lead. It pays this alone."), "10"),
+    Brush(
+        "cliff", _("Cliff"), _("A step onto it pays this alone, and leads to the start."), "-100"
+    ),
+    Brush(
+        "jump",
+        _("Jump"),
+        _("Drag from a cell to where all its actions lead. It pays this alone."),
+        "10",
+    ),
     Brush("wind", _("Wind"), _("It pushes every move that begins there.")),
     Brush("floor", _("Erase"), _("Back to plain floor.")),
 )

@@ -79,7 +79,9 @@ def _free_name(name: str, taken: Set[str]) -> str:
         return name
     numbered = re.fullmatch(r"(.*?)([0-9]{1,9})", name)
     stem, last = (numbered[1], int(numbered[2])) if numbered else (name + " ", 1)
-    return next(new for n in count(last + 1) if (new := f"{stem[: LONGEST_NAME - 10]}{n}") not in taken)
+    return next(
+        new for n in count(last + 1) if (new := f"{stem[: LONGEST_NAME - 10]}{n}") not in taken
+    )
 
 
 def _free_shift(document: Document, points: list[complex]) -> complex:

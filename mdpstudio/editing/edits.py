@@ -8,7 +8,17 @@ from msgspec.structs import replace
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.document import FARTHEST, NOTE, Action, Arrow, Document, Note, Ref, State, StateId
+from mdpstudio.model.document import (
+    FARTHEST,
+    NOTE,
+    Action,
+    Arrow,
+    Document,
+    Note,
+    Ref,
+    State,
+    StateId,
+)
 from mdpstudio.model.names import action_name, clean_text, note_text, state_name
 
 
@@ -16,7 +26,7 @@ def add_state(document: Document, position: complex) -> tuple[Document, StateId]
     taken = {state.name for state in document.states.values()}
     name = next(f"S{n}" for n in count(len(taken) + 1) if f"S{n}" not in taken)
     key = document.states.next_key
-    return _with_states(document, {key: State(name, _tidy(position))}), key
+    return with_states(document, {key: State(name, _tidy(position))}), key
 
 
 def rename_state(document: Document, key: StateId, text: str) -> Document:
@@ -31,14 +41,14 @@ def change(document: Document, ref: Ref, **fields: Any) -> Document:
     fields = {name: _tidy(value) for name, value in fields.items()}
     state = document.states[ref.state]
     if ref.is_state:
-        return _with_states(document, {ref.state: replace(state, **fields)})
+        return with_states(document, {ref.state: replace(state, **fields)})
     action = document.action(ref)
     if ref.is_arrow:
         arrow = replace(document.arrow(ref), **fields)
         fields = {"arrows": (*action.arrows[: ref.arrow], arrow, *action.arrows[ref.arrow + 1 :])}
     actions = list(state.actions)
     actions[ref.action] = replace(action, **fields)
-    return _with_states(document, {ref.state: replace(state, actions=tuple(actions))})
+    return with_states(document, {ref.state: replace(state, actions=tuple(actions))})
 
 
 def change_model(document: Document, **fields: Any) -> Document:
@@ -51,7 +61,9 @@ def move_states(document: Document, keys: Iterable[StateId], by: complex) -> Doc
 
 def place_states(document: Document, places: Mapping[StateId, complex]) -> Document:
     states = document.states
-    return _with_states(document, {k: replace(states[k], position=_tidy(at + 0j)) for k, at in places.items()})
+    return with_states(
+        document, {k: replace(states[k], position=_tidy(at + 0j)) for k, at in places.items()}
+    )
 
 
 def move(document: Document, refs: Collection[Ref], by: complex) -> Document:
@@ -63,7 +75,7 @@ def move(document: Document, refs: Collection[Ref], by: complex) -> Document:
 
 
 def change_states(document: Document, keys: Iterable[StateId], **fields: Any) -> Document:
-    return _with_states(document, {key: replace(document.states[key], **fields) for key in keys})
+    return with_states(document, {key: replace(document.states[key], **fields) for key in keys})
 
 
 def add_note(document: Document, position: complex) -> tuple[Document, Ref]:
@@ -80,14 +92,14 @@ def write_note(document: Document, ref: Ref, text: str) -> Document:
 def toggle_terminal(document: Document, keys: Collection[StateId]) -> Document:
     """Marks them all, unless all are marked."""
     on = not all(document.states[key].terminal for key in keys)
-    return _with_states(document, {k: replace(document.states[k], terminal=on) for k in keys})
+    return with_states(document, {k: replace(document.states[k], terminal=on) for k in keys})
 
 
 def toggle_start(document: Document, keys: Collection[StateId]) -> Document:
     states = {key: document.states[key] for key in keys}
     on = any(state.start is None for state in states.values())
     marked = {k: replace(s, start=(s.start or "") if on else None) for k, s in states.items()}
-    return _with_states(document, marked)
+    return with_states(document, marked)
 
 
 def add_arrow(
@@ -129,8 +141,8 @@ def rename_action(document: Document, ref: Ref, text: str) -> Document:
         message = _('"{state}" already has an action "{name}". Choose another name.')
         raise InputError(message.format(state=state.name, name=name))
     actions = list(state.actions)
-    actions[ref.action] = _reshaped(action, replace(action, name=name))
-    return _with_states(document, {ref.state: replace(state, actions=tuple(actions))})
+    actions[ref.action] = reshaped(action, replace(action, name=name))
+    return with_states(document, {ref.state: replace(state, actions=tuple(actions))})
 
 
 def action_reward(action: Action) -> str:
@@ -182,9 +194,9 @@ def delete(document: Document, refs: Iterable[Ref]) -> Document:
                 if arrow.target not in gone and Ref(key, index, number) not in doomed
             )
             if arrows and Ref(key, index) not in doomed:
-                actions.append(_reshaped(action, replace(action, arrows=arrows)))
+                actions.append(reshaped(action, replace(action, arrows=arrows)))
         changes[key] = replace(document.states[key], actions=tuple(actions))
-    return _with_states(document, changes)
+    return with_states(document, changes)
 
 
 def _joined(document: Document, key: StateId, name: str, arrow: Arrow) -> tuple[Document, Ref]:
@@ -196,12 +208,12 @@ def _joined(document: Document, key: StateId, name: str, arrow: Arrow) -> tuple[
     else:
         old = actions[index]
         arrow = replace(arrow, bend=None, label=None) if name else arrow
-        actions[index] = _reshaped(old, replace(old, arrows=(*old.arrows, arrow)))
+        actions[index] = reshaped(old, replace(old, arrows=(*old.arrows, arrow)))
     ref = Ref(key, index, len(actions[index].arrows) - 1)
-    return _with_states(document, {key: replace(state, actions=tuple(actions))}), ref
+    return with_states(document, {key: replace(state, actions=tuple(actions))}), ref
 
 
-def _reshaped(old: Action, new: Action) -> Action:
+def reshaped(old: Action, new: Action) -> Action:
     """When a dot comes or goes, the arrows start elsewhere and their bends no longer apply."""
     if old.has_dot == new.has_dot:
         return new
@@ -209,12 +221,17 @@ def _reshaped(old: Action, new: Action) -> Action:
     return Action(new.name, arrows, new.reward, chances=new.chances)
 
 
-def _with_states(document: Document, changes: Mapping[StateId, State | None]) -> Document:
+def with_states(document: Document, changes: Mapping[StateId, State | None]) -> Document:
     real = {key: state for key, state in changes.items() if state != document.states.get(key)}
-    if real and document.grid:
-        raise InputError(_("A grid is edited by painting. Edit > Turn into a Drawing frees it."))
+    if real:
+        require_drawing(document)
     # The same object tells the history that there is nothing to undo.
     return replace(document, states=document.states.updated(real)) if real else document
+
+
+def require_drawing(document: Document) -> None:
+    if document.grid:
+        raise InputError(_("A grid is edited by painting. Edit > Turn into a Drawing frees it."))
 
 
 def _tidy(value: Any) -> Any:

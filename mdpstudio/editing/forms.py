@@ -27,7 +27,9 @@ def _staying(edit: Callable[[Document, Ref, str], Document]) -> Write:
 
 
 def _setting(name: str) -> Write:
-    return _staying(lambda document, ref, text: edits.change(document, ref, **{name: with_greek(text)}))
+    return _staying(
+        lambda document, ref, text: edits.change(document, ref, **{name: with_greek(text)})
+    )
 
 
 def set_discount(document: Document, text: str) -> Document:
@@ -52,7 +54,10 @@ START = Field(
     _("an equal share"),
 )
 ACTION_NAME = Field(
-    "action", _("Action"), lambda d, ref: d.action(ref).name, _staying(lambda d, ref, text: edits.rename_action(d, ref, spelt(text)))
+    "action",
+    _("Action"),
+    lambda d, ref: d.action(ref).name,
+    _staying(lambda d, ref, text: edits.rename_action(d, ref, spelt(text))),
 )
 ACTION_REWARD = Field(
     "reward",
@@ -61,7 +66,13 @@ ACTION_REWARD = Field(
     _staying(lambda d, ref, text: edits.set_action_reward(d, ref, with_greek(text))),
     "0",
 )
-ACTION = Field("action", _("Action"), ACTION_NAME.read, lambda d, ref, text: edits.assign_action(d, ref, spelt(text)), _("none"))
+ACTION = Field(
+    "action",
+    _("Action"),
+    ACTION_NAME.read,
+    lambda d, ref, text: edits.assign_action(d, ref, spelt(text)),
+    _("none"),
+)
 PROBABILITY = Field(
     "probability",
     _("Probability"),
@@ -104,7 +115,9 @@ def chance(policy: str, title: str = "π(a | s)") -> Field:
         "chance",
         title,
         lambda document, ref: document.action(ref).chance(policy),
-        _staying(lambda document, ref, text: policies.set_chance(document, policy, ref, with_greek(text))),
+        _staying(
+            lambda document, ref, text: policies.set_chance(document, policy, ref, with_greek(text))
+        ),
         _("the rest"),
     )
 
@@ -118,7 +131,9 @@ def for_all(field: Field, refs: Sequence[Ref], title: str = "") -> Field:
 
     def write(document: Document, whole: Ref, text: str) -> tuple[Document, Ref]:
         moved = False
-        for ref in refs[::-1]:  # Last first: an arrow that leaves its action shifts only later ones.
+        for ref in refs[
+            ::-1
+        ]:  # Last first: an arrow that leaves its action shifts only later ones.
             document, now = field.write(document, ref, text)
             moved |= now != ref
         return document, Ref(refs[0].state) if moved else whole

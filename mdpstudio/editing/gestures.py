@@ -75,7 +75,9 @@ class Context(NamedTuple):
     def snap(self, point: complex, pointer: Pointer, moving: Collection[StateId] = ()) -> Snap:
         """Control, held down, places it freely."""
         near = self.diagram.nodes_in(Box.at(point, _SNAP_RANGE * (1 + 1j)))
-        others = [] if pointer.control or self.states_only else [n for n in near if n.key not in moving]
+        others = (
+            [] if pointer.control or self.states_only else [n for n in near if n.key not in moving]
+        )
         return snapped(point, others, _SNAP_PIXELS * pointer.pixel)
 
 
@@ -153,7 +155,9 @@ def placed(tool: Tool, pointer: Pointer, context: Context) -> Step:
         return Step(commit=document, selection=frozenset([ref]), typing=Typing(ref, True))
     step = new_state(context.snap(pointer.point, pointer).point, context.document)
     assert step.commit and step.typing
-    return step._replace(commit=edits.change(step.commit, step.typing.ref, terminal=tool is Tool.TERMINAL))
+    return step._replace(
+        commit=edits.change(step.commit, step.typing.ref, terminal=tool is Tool.TERMINAL)
+    )
 
 
 def offered(tool: Tool, pointer: Pointer, context: Context) -> Step:
@@ -161,7 +165,9 @@ def offered(tool: Tool, pointer: Pointer, context: Context) -> Step:
     if tool is Tool.NOTE:
         return Step(sketch=Sketch(band=Box.at(pointer.point + 4, 34 + 22j)))
     point, guides = context.snap(pointer.point, pointer)
-    return Step(sketch=Sketch(goal=Node(-1, point, RADIUS, tool is Tool.TERMINAL, ()), guides=guides))
+    return Step(
+        sketch=Sketch(goal=Node(-1, point, RADIUS, tool is Tool.TERMINAL, ()), guides=guides)
+    )
 
 
 def selectable(document: Document, ref: Ref) -> Ref:
@@ -290,7 +296,9 @@ class Retargeting:
     @staticmethod
     def of(link: Link, context: Context) -> "Retargeting":
         has_dot = context.document.action(link.ref).has_dot
-        return Retargeting(link.ref, dot_node(link.origin) if has_dot else context.diagram.nodes[link.ref.state])
+        return Retargeting(
+            link.ref, dot_node(link.origin) if has_dot else context.diagram.nodes[link.ref.state]
+        )
 
     def move(self, pointer: Pointer, context: Context) -> Step:
         goal = nearest_node(context.diagram, pointer.point, 14 * pointer.pixel)

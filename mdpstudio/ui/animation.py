@@ -5,7 +5,7 @@ import math
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box, Curve
 from mdpstudio.diagram.lettering import TEXT_SIZE
-from mdpstudio.diagram.shapes import MARK_SIZE, Figure, Node
+from mdpstudio.diagram.shapes import MARK_SIZE, Node
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
 from mdpstudio.teaching.flow import Flow
@@ -91,7 +91,11 @@ def _walk(pen: Pen, diagram: Diagram, area: Box, walk: Walk, progress: float) ->
             pen.curve(step.part(0.12, 0.88), theme.active, THICK, head=True)
     at = _perch(node)
     t = _eased(progress) * 1.4 - 0.2
-    if progress < 1 and trail and (way := _along(diagram, trail[-1], max(0, min(t, 1)))) is not None:
+    if (
+        progress < 1
+        and trail
+        and (way := _along(diagram, trail[-1], max(0, min(t, 1)))) is not None
+    ):
         # From perch to perch, by way of the arrow.
         before = _perch(diagram.nodes[trail[-1].state])
         at = way + (before - way) * max(-t, 0) * 5 + (at - way) * max(t - 1, 0) * 5
@@ -107,7 +111,9 @@ def _flow(pen: Pen, diagram: Diagram, area: Box, flow: Flow, progress: float) ->
     keys, colour = diagram.keys_in(area), translucent(pen.theme.active, 215)
     for key in keys if len(keys) <= _MOST_FLOWING_STATES else ():
         for arrow, p in flow.moving(key):
-            at = _along(diagram, flow.atlas.arrow_ref(arrow), _eased(progress)) if p > 1e-4 else None
+            at = (
+                _along(diagram, flow.atlas.arrow_ref(arrow), _eased(progress)) if p > 1e-4 else None
+            )
             if at is not None:
                 pen.disc(at, 2 + 22 * math.sqrt(p), colour)
 
@@ -128,7 +134,9 @@ def _eased(progress: float) -> float:
 def _along(diagram: Diagram, arrow: Ref, t: float) -> complex | None:
     """Along an action's stem, and then along one of its arrows. None if that is hidden."""
     if diagram.document.grid:
-        a, b = (diagram.nodes[key].centre for key in (arrow.state, diagram.document.arrow(arrow).target))
+        a, b = (
+            diagram.nodes[key].centre for key in (arrow.state, diagram.document.arrow(arrow).target)
+        )
         return a + t * (b - a)
     curves = {link.ref: link.curve for link in diagram.figure(arrow.state).strokes.links}
     stem = curves.get(arrow._replace(arrow=-1))

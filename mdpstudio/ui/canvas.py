@@ -16,11 +16,11 @@ from mdpstudio.diagram.hits import Hit, Part
 from mdpstudio.editing import gestures
 from mdpstudio.editing.gestures import Context, Pointer, Step, Tool, Typing
 from mdpstudio.i18n import _
+from mdpstudio.model.document import Ref, StateId
 from mdpstudio.model.problems import Problem
 from mdpstudio.ui import overlay
 from mdpstudio.ui.inline_editor import InlineEditor
 from mdpstudio.ui.note_editor import NoteEditor
-from mdpstudio.model.document import Ref, StateId
 from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.playback import Source
 from mdpstudio.ui.stage import Stage
@@ -81,7 +81,9 @@ class Canvas(Stage):
 
     @property
     def hint(self) -> str:
-        part = self._hover.part if self._hover else self.workspace.document.grid and Part.TILE
+        part = (
+            self._hover.part if self._hover else Part.TILE if self.diagram.document.grid else None
+        )
         usual = _TOOL_HINTS.get(self.tool) or _HINTS[part]
         return _TYPING_HINT if self.editor else usual
 
@@ -136,7 +138,9 @@ class Canvas(Stage):
 
     def offer(self, tool: Tool, at: QPointF | None) -> None:
         """Something is being dragged in from the toolbar."""
-        self.take(Step() if at is None else gestures.offered(tool, self._pointer_at(at), self._context))
+        self.take(
+            Step() if at is None else gestures.offered(tool, self._pointer_at(at), self._context)
+        )
 
     def drop(self, tool: Tool, at: QPointF) -> None:
         self.finish_typing()
@@ -299,7 +303,10 @@ class Canvas(Stage):
         self.finish_typing()
         if self.editor:  # It has refused to close, and has said why.
             return
-        if typing.ref.action >= 0 and self.workspace.document.action(typing.ref).name != self.workspace.solo:
+        if (
+            typing.ref.action >= 0
+            and self.workspace.document.action(typing.ref).name != self.workspace.solo
+        ):
             self.workspace.show_alone("")
         kind = NoteEditor if typing.ref.is_note else InlineEditor
         self.editor = editor = kind(self, self.workspace, typing, gesture)

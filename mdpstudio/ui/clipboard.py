@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QCursor, QGuiApplication
 
-from mdpstudio.diagram.layout import laid_out
 from mdpstudio.diagram.geometry import Box
+from mdpstudio.diagram.layout import laid_out
 from mdpstudio.editing import edits, grids
 from mdpstudio.editing.clipping import fragment, pasted
 from mdpstudio.errors import InputError
@@ -46,7 +45,9 @@ def paste(window: "Window") -> None:
     data, canvas = QGuiApplication.clipboard().mimeData(), window.canvas
     pointer = canvas.mapFromGlobal(QCursor.pos())
     point = canvas.camera.to_drawing(pointer)
-    is_free = canvas.rect().contains(pointer) and not canvas.diagram.nodes_in(Box.at(point, 60 + 60j))
+    is_free = canvas.rect().contains(pointer) and not canvas.diagram.nodes_in(
+        Box.at(point, 60 + 60j)
+    )
     if data is not None and data.hasFormat(_FRAGMENT):
         part = mdp.read(bytes(data.data(_FRAGMENT).data()).decode()).document
         _insert(window, part, point if is_free else None)
@@ -54,11 +55,13 @@ def paste(window: "Window") -> None:
     text = data.text() if data is not None else ""
     reader = next((each for each in (mdp, table) if each.recognises(text)), None)
     if reader is None:
-        raise InputError(_("The clipboard holds neither states nor a table of arrows with its headings."))
+        raise InputError(
+            _("The clipboard holds neither states nor a table of arrows with its headings.")
+        )
 
     def work() -> Document:
         part = reader.read(text).document
-        return laid_out(grids.as_drawing(part) if part.grid else part)
+        return laid_out(grids.as_drawing(part) if part.grid else part, checkpoint=checkpoint)
 
     window.errands.run(work, lambda part: _insert(window, part, None), _("Pasting…"))
 
@@ -72,6 +75,8 @@ def _selected(window: "Window") -> Document:
 def _insert(window: "Window", part: Document, at: complex | None) -> None:
     workspace = window.workspace
     if workspace.document.grid and part.states:
-        raise InputError(_("States cannot be put into a grid. Edit > Turn into a Drawing frees it."))
+        raise InputError(
+            _("States cannot be put into a grid. Edit > Turn into a Drawing frees it.")
+        )
     workspace.commit(*pasted(workspace.document, part, at))
     window.canvas.bring_into_view(workspace.selection)

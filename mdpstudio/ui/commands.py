@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtGui import QKeySequence
 
 from mdpstudio.editing import edits
-from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
-from mdpstudio.i18n import _
-from mdpstudio.model.document import Ref, State
 from mdpstudio.editing.arranging import align, distribute
+from mdpstudio.editing.gestures import Tool
+from mdpstudio.i18n import _
 from mdpstudio.ui import clipboard, policy_commands
 from mdpstudio.ui import edit_commands as edit
 from mdpstudio.ui.panels.working import EXPECTATION, OPTIMALITY

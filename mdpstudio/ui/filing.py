@@ -16,6 +16,7 @@ from mdpstudio.formats.registry import FORMATS, NATIVE, fingerprint, open_file, 
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
 from mdpstudio.model.validation import Checked, check
+from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.ui import dialogs, recent
 from mdpstudio.ui.autosave import Autosave
 from mdpstudio.ui.banner import Banners
@@ -38,7 +39,7 @@ def load(source: str | Path) -> Loaded:
     is_example = isinstance(source, str) and source.startswith(PREFIX)
     path = Path(str(source).removeprefix(PREFIX)) if is_example else Path(source).absolute()
     origin = Origin(path.stem, str(opened.path) if opened.path else None, opened.fingerprint)
-    checked = check(laid_out(opened.document))
+    checked = check(laid_out(opened.document, checkpoint=checkpoint))
     return Loaded(checked, origin, opened.notices, None if is_example else path)
 
 

@@ -29,14 +29,18 @@ class Finder(QFrame):
         self.listed: list[Choice] = []
         self.field = QLineEdit(placeholderText=name)
         self.field.setAccessibleName(name)
-        self._list = styled(QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False), focus=NEVER)
+        self._list = styled(QTreeWidget(columnCount=2), focus=NEVER)
+        self._list.setHeaderHidden(True)
+        self._list.setRootIsDecorated(False)
         self._list.setAccessibleName(name)
         self._list.setColumnWidth(0, 330)
         layout = column(self.field, self._list)
         layout.setContentsMargins(8, 8, 8, 8)
         self.setLayout(layout)
         self.resize(480, 340)
-        self.move(parent.mapToGlobal(parent.rect().topLeft()) + QPoint((parent.width() - 480) // 2, 70))
+        self.move(
+            parent.mapToGlobal(parent.rect().topLeft()) + QPoint((parent.width() - 480) // 2, 70)
+        )
         self.field.installEventFilter(self)
         self.field.textChanged.connect(self._narrow)
         self.field.returnPressed.connect(self._choose)
@@ -46,7 +50,11 @@ class Finder(QFrame):
         self.field.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _MOVES:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in _MOVES
+        ):
             QApplication.sendEvent(self._list, event)
             return True
         return False

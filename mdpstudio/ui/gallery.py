@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QSizePolicy, QWidget
@@ -14,7 +13,7 @@ from mdpstudio.formats.registry import open_file
 from mdpstudio.i18n import _
 from mdpstudio.teaching.reading import Reading
 from mdpstudio.ui.export import picture_of
-from mdpstudio.ui.theme import DARK, Theme
+from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import Scroller, column, label, page
 
 _COLUMNS = 3
@@ -40,21 +39,10 @@ def thumbnail(name: str, theme: Theme, pixel_ratio: float) -> QImage:
     # Painted at twice the size and then shrunk, since text and lines this small come out ragged.
     size = picture.size(1).scaled(_PICTURE * pixel_ratio, Qt.AspectRatioMode.KeepAspectRatio)
     image = QImage(size * 2, QImage.Format.Format_RGBX8888)
-    picture.paint(image, image.size())
+    picture.paint(image, image.size(), theme)
     image = image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
-    image.convertTo(QImage.Format.Format_RGBX8888)
-    if theme is DARK:
-        _darken(image, theme)
     image.setDevicePixelRatio(pixel_ratio)
     return image
-
-
-def _darken(image: QImage, theme: Theme) -> None:
-    """Figures are always painted on white. Swap light and dark, and keep the hues."""
-    pixels = np.frombuffer(image.bits(), np.uint8).reshape(-1, 4)[:, :3]
-    rgb, paper = pixels / 255, np.array(list(bytes.fromhex(theme.paper[1:])))
-    rgb += 1 - rgb.max(axis=1, keepdims=True) - rgb.min(axis=1, keepdims=True)
-    pixels[:] = (paper + rgb * (255 - paper)).round()
 
 
 class Card(QAbstractButton):

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QMenu
 
 from mdpstudio.editing.fixes import fixes_for
 from mdpstudio.editing.gestures import Tool, selected_states
-from mdpstudio.formats.examples import EXAMPLES, PREFIX
 from mdpstudio.errors import StudioError
-from mdpstudio.solvers.methods import METHODS
-from mdpstudio.ui.finder import Choice, Finder
+from mdpstudio.formats.examples import EXAMPLES, PREFIX
 from mdpstudio.i18n import _
 from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.problems import Problem
+from mdpstudio.solvers.methods import METHODS
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.ui import recent
 from mdpstudio.ui.commands import COMMANDS, MENUS, POLICY_MENU, Command
+from mdpstudio.ui.finder import Choice, Finder
 from mdpstudio.ui.panels.problems import add_fixes
 from mdpstudio.ui.widgets import add_item
 
@@ -49,12 +49,17 @@ class Menus:
     def find_command(self) -> None:
         """Those that can be used now, and the methods and examples too."""
         window, player = self._window, self._window.player
-        usable = [action for action in self.actions.values() if action.text() and action.isEnabled()]
+        usable = [
+            action for action in self.actions.values() if action.text() and action.isEnabled()
+        ]
         choices = [Choice(*title_and_key(action), action.trigger) for action in usable]
         for method in METHODS.values():
             choose = partial(player.choose, player.setting.with_method(method))
             choices.append(Choice(method.title, _("method"), choose))
-        choices += [Choice(title, _("example"), partial(window.open, PREFIX + name)) for name, title in EXAMPLES.items()]
+        choices += [
+            Choice(title, _("example"), partial(window.open, PREFIX + name))
+            for name, title in EXAMPLES.items()
+        ]
         Finder(window, _("Find a command"), choices)
 
     def _action(self, command: Command) -> QAction:
@@ -138,11 +143,16 @@ class Menus:
             self._fill(menu, "tool-paint properties - fit - to-drawing")
         elif keys:
             lining = "- tidy align-row align-column space-row space-column" * (len(keys) > 1)
-            self._fill(menu, f"edit terminal start {lining} - cut copy duplicate - properties - delete")
+            self._fill(
+                menu, f"edit terminal start {lining} - cut copy duplicate - properties - delete"
+            )
         elif workspace.selection:
             self._fill(menu, "edit straighten - properties - delete")
         else:
-            for tool, title in ((Tool.STATE, _("Add a State Here")), (Tool.NOTE, _("Add a Note Here"))):
+            for tool, title in (
+                (Tool.STATE, _("Add a State Here")),
+                (Tool.NOTE, _("Add a Note Here")),
+            ):
                 add_item(menu, title, partial(canvas.drop, tool, QPointF(position)))
             self._fill(menu, "- paste select-all tidy fit - properties")
         menu.popup(canvas.mapToGlobal(position))

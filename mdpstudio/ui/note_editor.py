@@ -18,7 +18,9 @@ class NoteEditor(QPlainTextEdit):
     closed = Signal()
     refused = Signal(str)
 
-    def __init__(self, canvas: QWidget, workspace: Workspace, typing: Typing, gesture: object) -> None:
+    def __init__(
+        self, canvas: QWidget, workspace: Workspace, typing: Typing, gesture: object
+    ) -> None:
         super().__init__(workspace.document.notes[typing.ref.state].text, canvas)
         self.typing, self._workspace, self._gesture, self._open = typing, workspace, gesture, True
         self.setObjectName("card")
@@ -38,7 +40,9 @@ class NoteEditor(QPlainTextEdit):
         if not self._open:
             return
         try:
-            document = edits.write_note(self._workspace.document, self.typing.ref, self.toPlainText())
+            document = edits.write_note(
+                self._workspace.document, self.typing.ref, self.toPlainText()
+            )
         except InputError as error:
             self.refused.emit(str(error))  # It stays open, so that the text is not lost.
             return

@@ -3,15 +3,15 @@
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box, Curve
 from mdpstudio.diagram.hits import Hit, Part, head_of, spare_dot
+from mdpstudio.diagram.notes import note_shape
 from mdpstudio.diagram.routing import arc_between
 from mdpstudio.diagram.shapes import DOT_RADIUS
 from mdpstudio.editing.gestures import Sketch
 from mdpstudio.editing.history import Selection
 from mdpstudio.model.document import Ref, StateId
-from mdpstudio.ui.painting import paint_label, paint_marks, paint_states, paint_strokes
-from mdpstudio.teaching.reading import Reading
 from mdpstudio.model.grid import CELL, HEADINGS
-from mdpstudio.diagram.notes import note_shape
+from mdpstudio.teaching.reading import Reading
+from mdpstudio.ui.painting import paint_label, paint_marks, paint_states, paint_strokes
 from mdpstudio.ui.pen import Pen, qt_rect, translucent
 from mdpstudio.ui.sketching import squares
 
@@ -32,7 +32,9 @@ def paint_selection(
             pen.node(node, None, accent, 2.5 * pixel, grown=4 * pixel)
     for ref in [ref for ref in selection if ref.is_note]:
         pen.style(None, accent, 2.5 * pixel)
-        pen.painter.drawRoundedRect(qt_rect(note_shape(diagram.document.notes[ref.state]).box.grown(3)), 8, 8)
+        pen.painter.drawRoundedRect(
+            qt_rect(note_shape(diagram.document.notes[ref.state]).box.grown(3)), 8, 8
+        )
     if sketched:  # In a sketch, this is the way to see where one state leads.
         for node in nodes if len(nodes) == 1 else ():
             for target in sorted(diagram.targets[node.key] - {node.key})[:_MOST_RINGS]:
@@ -57,7 +59,12 @@ def paint_hover(pen: Pen, diagram: Diagram, hit: Hit, pixel: float) -> None:
     elif hit.link:
         _glow(pen, diagram, hit.ref, translucent(accent, 36), pixel)
         if hit.ref.is_arrow:
-            pen.disc(head_of(hit.link), (7 if hit.part is Part.HEAD else 5) * pixel, pen.theme.paper, accent)
+            pen.disc(
+                head_of(hit.link),
+                (7 if hit.part is Part.HEAD else 5) * pixel,
+                pen.theme.paper,
+                accent,
+            )
         spare = spare_dot(diagram.figure(hit.ref.state), hit.link)
         if spare is not None:
             pen.disc(spare, DOT_RADIUS + 6 * pixel, wash)

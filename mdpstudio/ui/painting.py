@@ -8,14 +8,14 @@ from collections.abc import Iterable, Sequence
 from mdpstudio.diagram.diagram import Diagram
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.lettering import LINE_HEIGHT, TEXT_SIZE
+from mdpstudio.diagram.notes import PADDING, note_shape
 from mdpstudio.diagram.shapes import DOT_RADIUS, MARK_SIZE, NOTE_HEIGHT, Figure, Label, Node, Style
 from mdpstudio.model.document import Ref
-from mdpstudio.teaching.reading import Emphasis, Group, Mark, Reading
+from mdpstudio.teaching.reading import Emphasis, Mark, Reading
 from mdpstudio.ui.palette import STATE_COLOURS, colour_of, group_colour, wash_of
-from mdpstudio.ui.tiles import paint_tiles
-from mdpstudio.diagram.notes import PADDING, note_shape
 from mdpstudio.ui.pen import Pen, advance
-from mdpstudio.ui.theme import Theme, tint
+from mdpstudio.ui.theme import tint
+from mdpstudio.ui.tiles import paint_tiles
 
 _THIN, LIT, THICK = 1.8, 2.6, 4.2
 _VALUE_SIZE, _NOTE_SIZE = 27, 15
@@ -73,7 +73,11 @@ def paint_text_notes(pen: Pen, diagram: Diagram, area: Box) -> None:
             pen.plate(box, wash_of(pen.theme, "yellow"), corner=6)
             for number, line in enumerate(lines):
                 x = box.left + PADDING + advance(line, TEXT_SIZE, 400) / 2
-                pen.text(line, complex(x, box.top + PADDING + LINE_HEIGHT * (number + 0.5)), pen.theme.ink)
+                pen.text(
+                    line,
+                    complex(x, box.top + PADDING + LINE_HEIGHT * (number + 0.5)),
+                    pen.theme.ink,
+                )
 
 
 def paint_states(pen: Pen, nodes: Iterable[Node], reading: Reading) -> None:

@@ -60,7 +60,7 @@ class Playback(Source):
     refused = Signal()  # Asked to play a model that has errors.
 
     chief_lines = 100  # How many of its first lines should all be in view.
-    listed_lines = 0  # How many of them the user has asked to keep there.
+    listed_lines = 0  # How many the panel should make room for.
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
+
 from mdpstudio.errors import StudioError
 from mdpstudio.i18n import _
 from mdpstudio.model.validation import Checked
@@ -244,6 +246,7 @@ class Player(Playback):
             )
             readout = replace(readout, pays_at_end=pays)
             self.tracks.append(Track(run, readout, readout))
+        self.listed_lines = min(int(np.diff(atlas.model.first_row).max()) + 1, 5)
         if isinstance(self.rival, str):
             self.comparison = compare(runs[0].truth, runs[1].truth)
         leader, moment = self.leader or runs[0], self.moment or START

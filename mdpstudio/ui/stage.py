@@ -289,4 +289,4 @@ class Stage(QWidget):
 
 def _frame_of(document: Document) -> tuple[int, int] | None:
     """A grid that is resized, or turned into a drawing, needs another view."""
-    return document.grid and (document.grid.rows, document.grid.columns)
+    return (document.grid.rows, document.grid.columns) if document.grid else None

@@ -57,11 +57,14 @@ class Tidier(QObject):
         if self.glide.state() is not QVariantAnimation.State.Running:
             return
         places = {
-            key: (1 - share) * (self._before.states[key].position or 0) + share * (state.position or 0)
+            key: (1 - share) * (self._before.states[key].position or 0)
+            + share * (state.position or 0)
             for key, state in after.states.items()
         }
         a, b = self._cameras
-        canvas.look(Camera(a.zoom + share * (b.zoom - a.zoom), a.origin + share * (b.origin - a.origin)))
+        canvas.look(
+            Camera(a.zoom + share * (b.zoom - a.zoom), a.origin + share * (b.origin - a.origin))
+        )
         canvas.display(edits.place_states(after, places) if share < 1 else after)
 
     def _finish(self) -> None:

@@ -25,7 +25,10 @@ def paint_tiles(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None
     grid, theme = diagram.document.grid, pen.theme
     assert grid
     side = CELL * pen.painter.transform().m11()
-    rows, columns = _span(area.top, area.bottom, grid.rows), _span(area.left, area.right, grid.columns)
+    rows, columns = (
+        _span(area.top, area.bottom, grid.rows),
+        _span(area.left, area.right, grid.columns),
+    )
     if not rows or not columns:
         return
     keys = [row * grid.columns + column for row in rows for column in columns]
@@ -37,7 +40,9 @@ def paint_tiles(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None
     if side >= 6:
         pen.style(None, blend(theme.paper, theme.ink, 0.28 if side > 16 else 0.12), 0)
         down = [QLineF(x, box.top, x, box.bottom) for x in np.arange(box.left, box.right + 1, CELL)]
-        across = [QLineF(box.left, y, box.right, y) for y in np.arange(box.top, box.bottom + 1, CELL)]
+        across = [
+            QLineF(box.left, y, box.right, y) for y in np.arange(box.top, box.bottom + 1, CELL)
+        ]
         pen.painter.drawLines(down + across)
     pen.style(None, theme.ink, max(2.5, CELL / side))
     pen.painter.drawRect(QRectF(-_HALF, -_HALF, CELL * grid.columns, CELL * grid.rows))
@@ -59,7 +64,7 @@ def _span(low: float, high: float, count: int) -> range:
 def _ground(theme: Theme, cell: Cell, key: int, reading: Reading) -> str:
     if cell.ground == "floor":
         level = reading.tint(key)
-        return tint(theme, level) if level or not cell.reward else theme.active_wash
+        return tint(theme, level) if level or not cell.reward else theme.terminal
     colour, share = {
         "wall": (theme.ink, 0.72),
         "goal": (theme.best, 0.38),
@@ -113,8 +118,12 @@ def _class_borders(pen: Pen, grid: Grid, keys: list[int], reading: Reading, widt
         for heading in HEADINGS:
             beside = grid.key_at(centre + CELL * heading)
             if beside is None or groups.get(beside) != group:
-                ends = [centre + (_HALF - width / 2) * heading * corner for corner in (1 + 1j, 1 - 1j)]
-                pen.style(None, group_colour(pen.theme, group), width if group.closed else width / 2)
+                ends = [
+                    centre + (_HALF - width / 2) * heading * corner for corner in (1 + 1j, 1 - 1j)
+                ]
+                pen.style(
+                    None, group_colour(pen.theme, group), width if group.closed else width / 2
+                )
                 pen.painter.drawLine(*map(qt_point, ends))
 
 
@@ -137,7 +146,7 @@ def _words(pen: Pen, grid: Grid, key: int, reading: Reading) -> None:
     if cell.ground != "floor":
         name = {"goal": _("goal"), "pit": _("pit"), "cliff": _("cliff")}[cell.ground]
         valued = cell.is_state and reading.has_values
-        # A goal that is paid on entering is itself worth 0, so its reward is not written as a value.
+        # A goal that is paid on entering is itself worth 0, so its reward is set apart.
         title = f"{name} {reward}" if valued else name
         _fitted(pen, title, centre - 36j, 108, 19, theme.ink, 500)
         _fitted(pen, reading.text(key) if valued else reward, centre + 4j, 100, 30, theme.ink, 600)
@@ -155,7 +164,9 @@ def _words(pen: Pen, grid: Grid, key: int, reading: Reading) -> None:
     for offset, (text, colour) in corners.items():
         if crowded:
             offset = complex(offset.real * 1.2, offset.imag * 1.18)
-        _fitted(pen, text, centre + offset, 38 if crowded else 48, 13 if crowded else 19, colour, 600)
+        _fitted(
+            pen, text, centre + offset, 38 if crowded else 48, 13 if crowded else 19, colour, 600
+        )
 
 
 def _wind(cell: Cell) -> str:
@@ -164,6 +175,14 @@ def _wind(cell: Cell) -> str:
     return "".join(f"{_WINDS[way]}{abs(strength)}" for strength, way in parts if strength)
 
 
-def _fitted(pen: Pen, text: str, at: complex, room: float, size: int, colour: str, weight: int) -> None:
+def _fitted(
+    pen: Pen, text: str, at: complex, room: float, size: int, colour: str, weight: int
+) -> None:
     if text:
-        pen.text(text, at, colour, weight, max(min(size, int(size * room / advance(text, size, weight))), 1))
+        pen.text(
+            text,
+            at,
+            colour,
+            weight,
+            max(min(size, int(size * room / advance(text, size, weight))), 1),
+        )

@@ -1,4 +1,4 @@
-"""The bar above the canvas. Its State, Terminal and Note buttons can be dragged onto the drawing."""
+"""The bar above the canvas. A state or a note can be dragged from it onto the drawing."""
 
 from collections.abc import Mapping
 

@@ -1,39 +1,35 @@
 """The main window. It only puts the parts together."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
 
 from mdpstudio.editing.gestures import Tool
-from mdpstudio.errors import FileError, StudioError
+from mdpstudio.errors import FileError
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
 from mdpstudio.ui import dialogs
 from mdpstudio.ui.analyst import Analyst
 from mdpstudio.ui.banner import Banners
+from mdpstudio.ui.brush_tool import BrushTool
 from mdpstudio.ui.canvas import Canvas
 from mdpstudio.ui.companion import Panes
+from mdpstudio.ui.errands import Errands
 from mdpstudio.ui.filing import Filing
 from mdpstudio.ui.key_sheet import key_sheet
 from mdpstudio.ui.menus import Menus
 from mdpstudio.ui.panels.analyse import AnalysePanel
 from mdpstudio.ui.panels.arrow_table import TablePanel
-from mdpstudio.ui.panels.ticks import Ticks
-from mdpstudio.ui.toolbar import Toolbar
-from mdpstudio.ui.errands import Errands
-from mdpstudio.ui.tidying import Tidier
-from mdpstudio.ui.brush_tool import BrushTool
 from mdpstudio.ui.panels.fields import ShortInput
 from mdpstudio.ui.panels.inspector import Inspector
 from mdpstudio.ui.panels.matrix import MatrixPanel
 from mdpstudio.ui.panels.problems import ProblemsPanel
 from mdpstudio.ui.panels.simulate import SimulatePanel
 from mdpstudio.ui.panels.solve import SolvePanel
+from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.panels.working import WorkingPanel
 from mdpstudio.ui.places import settings
 from mdpstudio.ui.playback import Director, Playback
@@ -44,12 +40,12 @@ from mdpstudio.ui.rescue import Rescue
 from mdpstudio.ui.status_bar import StatusBar
 from mdpstudio.ui.styling import apply_theme
 from mdpstudio.ui.theme import DARK, LIGHT, Theme
+from mdpstudio.ui.tidying import Tidier
+from mdpstudio.ui.toolbar import Toolbar
 from mdpstudio.ui.walker import Walker
 from mdpstudio.ui.welcome import Welcome
-from mdpstudio.ui.widgets import BY_TAB, ShortLabel, action_button, column, page, row, styled
-from mdpstudio.ui.worker import Worker
+from mdpstudio.ui.widgets import BY_TAB, column, page, row, styled
 from mdpstudio.ui.workspace import Workspace
-
 
 
 class Window(QMainWindow):
@@ -142,11 +138,14 @@ class Window(QMainWindow):
             part.refused.connect(self.banners.complain)
         for panel in (self.table, self.matrix):
             panel.done.connect(canvas.setFocus)
+            panel.grown.connect(canvas.fit)
         for signal in (workspace.changed, director.started):
             signal.connect(lambda: self.banners.withdraw("passing"))
         self._brush_tool = BrushTool(workspace)
         canvas.stroked.connect(self._brush_tool.stroke)
-        workspace.brush_chosen.connect(lambda begins: begins and menus.actions["tool-paint"].trigger())
+        workspace.brush_chosen.connect(
+            lambda begins: menus.actions["tool-paint"].trigger() if begins else None
+        )
         workspace.solo_changed.connect(self._follow_solo)
         self.solver.parameters.done.connect(self.finish_typing)
         workspace.replaced.connect(lambda: setattr(canvas, "tool", Tool.SELECT))
@@ -279,7 +278,9 @@ class Window(QMainWindow):
         self._left = left = _split(
             Qt.Orientation.Vertical, self.panes, self.below, 150 if self.height() < 800 else 190
         )
-        layout = column(self.toolbar, _split(Qt.Orientation.Horizontal, left, self.side, 330), spacing=0)
+        layout = column(
+            self.toolbar, _split(Qt.Orientation.Horizontal, left, self.side, 330), spacing=0
+        )
         layout.setStretch(1, 1)
         centre = page(layout, (0, 0, 0, 0))
         # A click on anything that is not a field gives the keyboard back to the canvas.

@@ -1,10 +1,10 @@
 """Work off the UI thread, of which only the newest result is wanted."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from threading import Event, Thread
-import math
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 

@@ -11,30 +11,36 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QLineEdit,
+    QMenu,
 )
 
 import mdpstudio
+from mdpstudio.diagram.hits import head_of
 from mdpstudio.ui.panels.table import Table
 from tests.ui.user import LEFT, PLAIN, SHIFT
 
 KEYS = """
 Ctrl+Z Ctrl+Z Ctrl+Z Ctrl+Y Del T S F F2 Esc Return Return Tab Space Right Left Shift+Right
-Shift+Left End End Home Up Ctrl+A V O A Ctrl+= F8 F9 P X Q
+Shift+Left End End Home Up Ctrl+A V O A Ctrl+= F8 F9 P X Q N R B
+Ctrl+C Ctrl+V Ctrl+X Ctrl+D
 """
 TEXTS = ["go", "go\t0.5\t1\n", "\n", "\n", "1\n", "0\n", "-2\n", "1/3", "<b>", "Study\n", "\t\t5\n"]
-TEXTS += ["C1 C2 ", "Y M O", "(Study) "]
+TEXTS += ["C1 C2 ", "Y M O", "(Study) ", "p\n", "1-p\n", "s_1\n"]
 COMMANDS = """
 new-policy greedy-policy rename-policy delete-policy induced tool-episode copy-latex expectation
-optimality
+optimality tidy align-row space-column to-drawing table matrix
 """
+MODELS = ["student-mdp", "grid-4x3", "recycling-robot", "student-mrp", "grid-5x5", "forest"]
 
 
 def somewhere(user, rng):
     diagram = user.canvas.diagram
     points = [user.canvas.view.centre + complex(rng.uniform(-400, 400), rng.uniform(-200, 200))]
+    points += [note.position + 20 + 20j for note in user.document.notes.values()]
     for figure in diagram.figures(rng.sample(list(diagram.nodes), min(len(diagram.nodes), 1))):
         points += [figure.node.centre, figure.node.rim(1j)]
         parts = [link.curve.at(rng.choice((0.25, 0.5))) for link in figure.strokes.links]
+        parts += map(head_of, figure.strokes.links[:1])
         parts += [dot.centre for dot in figure.strokes.dots] + [x.box.centre for x in figure.labels]
         points += rng.choices(parts, k=3) if parts else []
     return user.at(rng.choice(points))
@@ -50,8 +56,11 @@ def poke(user, rng):
         window.menus.actions[rng.choice(COMMANDS.split())].trigger()
     elif roll < 0.6 and user.document.has_actions:
         window.player.set_rival(rng.choice(["optimal", "uniform", *user.document.policies]))
+    elif roll < 0.63:
+        names = [a.name for state in user.document.states.values() for a in state.actions]
+        window.workspace.show_alone(rng.choice(["", *names]))
     elif roll < 0.8:
-        user.tab(rng.choice((window.solver, window.simulator, window.analyser, window.matrix)))
+        user.tab(rng.choice((window.solver, window.simulator, window.analyser, window.matrix, window.table)))
     else:
         views = [area.viewport() for area in user.visible(QAbstractScrollArea, window.below)]
         views += [area.viewport() for area in user.visible(Table)]
@@ -85,11 +94,13 @@ def assert_fresh(user):
 
 def act(user, rng):
     window, roll = user.window, rng.random()
-    if popup := QApplication.activePopupWidget():
+    if isinstance(popup := QApplication.activePopupWidget(), QMenu):
         item = rng.choice(popup.actions())
         QTest.mouseClick(popup, LEFT, PLAIN, popup.actionGeometry(item).center())
         popup.close()
         user.activate(window)
+    elif popup:
+        popup.close()
     elif rng.random() < 0.2:
         poke(user, rng)
     elif roll < 0.1:
@@ -126,7 +137,7 @@ def act(user, rng):
 
 def use(user, seed, actions):
     rng = random.Random(seed)
-    user.open("example:" + rng.choice(["student-mdp", "student-mrp", "racing-car", "forest"]))
+    user.open("example:" + MODELS[seed % len(MODELS)])
     for _ in range(actions):
         act(user, rng)
         QApplication.processEvents()
@@ -135,6 +146,6 @@ def use(user, seed, actions):
         popup.close()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_use(user, seed):
     use(user, seed, 250)

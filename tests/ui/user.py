@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit
 
 import mdpstudio
 from mdpstudio.model.document import Ref
+from mdpstudio.model.grid import CELL
 from tests.stories import model
 
 LEFT = Qt.MouseButton.LeftButton
@@ -228,6 +229,9 @@ class User:
 
     def policy_menu(self, *titles):
         self.push("⋯")
+        self._choose_in_turn(titles)
+
+    def _choose_in_turn(self, titles):
         for title in titles:
             self.wait_until(partial(self._menu_item, title))
             menu = QApplication.activePopupWidget()
@@ -239,6 +243,16 @@ class User:
     def _menu_item(self, title):
         items = QApplication.activePopupWidget().actions()
         return next((item for item in items if item.text().replace("&", "") == title), None)
+
+    def menu(self, title, *items):
+        bar = self.window.menuBar()
+        (entry,) = [each for each in bar.actions() if each.text().replace("&", "") == title]
+        QTest.mouseClick(bar, LEFT, PLAIN, bar.actionGeometry(entry).center())
+        self._choose_in_turn(items)
+        self.activate(self.window)
+
+    def tile(self, row, column):
+        return self.at(CELL * complex(column, row))
 
     def open_story(self, folder, rows, discount="1"):
         mdpstudio.save(model(rows, discount), folder / "story.mdp")

@@ -3,13 +3,13 @@
 import numpy as np
 
 from mdpstudio.i18n import _
-from mdpstudio.model.model import Floats, Model
+from mdpstudio.model.model import Floats
 from mdpstudio.model.numerals import rounded
-from mdpstudio.ui.panels.ticks import Axis
 from mdpstudio.solvers.run import Run
 from mdpstudio.solvers.simulation import Simulation
 from mdpstudio.teaching.timeline import Moment
 from mdpstudio.ui.panels.plot import Chart, Scale, Series, count_scale, value_scale
+from mdpstudio.ui.panels.ticks import Axis
 
 _MOST_POINTS = 300
 _MOST_CURVES = 6
@@ -62,7 +62,10 @@ def against(axis: Axis, states: list[int], now: float, is_discount: bool) -> Cha
         caption = _("v*, of the best policy") if model.has_choices else "v"
     if len(curves) > _MOST_CURVES:
         caption += _(", the first {n}").format(n=_MOST_CURVES)
-    series = [Series(name, x, np.where(np.isfinite(y), y, np.nan), marked=False) for name, y in curves[:_MOST_CURVES]]
+    series = [
+        Series(name, x, np.where(np.isfinite(y), y, np.nan), marked=False)
+        for name, y in curves[:_MOST_CURVES]
+    ]
     # Values that run away near 1 leave the picture, rather than flatten the rest of it.
     heights = np.array([each.y for each in series]).reshape(-1, len(x))
     early = heights[:, x <= max([0.9, *crossings[-1:]])]

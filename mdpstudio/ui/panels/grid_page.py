@@ -40,7 +40,9 @@ def brushes_part(kit: PageKit) -> Parts:
         kit.updates.append(partial(each.setChecked, brush.kind == current.kind))
         palette.addWidget(each, *divmod(index, 3))
 
-    def setting(title: str, read: Callable[[Brush], object], write: Callable[[Brush, str], Brush]) -> NumberInput:
+    def setting(
+        title: str, read: Callable[[Brush], object], write: Callable[[Brush, str], Brush]
+    ) -> NumberInput:
         field = NumberInput(
             title,
             lambda: str(read(workspace.brush)),
@@ -55,29 +57,59 @@ def brushes_part(kit: PageKit) -> Parts:
 
     options = row()
     if current.reward is not None:
-        reward = setting(_("The brush's reward"), lambda b: b.reward, lambda b, text: b._replace(reward=_number(workspace.document, text)))
+        reward = setting(
+            _("The brush's reward"),
+            lambda b: b.reward,
+            lambda b, text: b._replace(reward=_number(workspace.document, text)),
+        )
         options = row(label(_("Reward"), "quiet"), reward, None)
     elif current.kind == "wind":
-        up = setting(_("Wind upwards"), lambda b: -b.wind[0], lambda b, text: b._replace(wind=(-strength(text), b.wind[1])))
-        right = setting(_("Wind to the right"), lambda b: b.wind[1], lambda b, text: b._replace(wind=(b.wind[0], strength(text))))
+        up = setting(
+            _("Wind upwards"),
+            lambda b: -b.wind[0],
+            lambda b, text: b._replace(wind=(-strength(text), b.wind[1])),
+        )
+        right = setting(
+            _("Wind to the right"),
+            lambda b: b.wind[1],
+            lambda b, text: b._replace(wind=(b.wind[0], strength(text))),
+        )
         options = row(label(_("Up"), "quiet"), up, label(_("Right"), "quiet"), right, None)
     title = _("Paint the selected cells") if selected_states(workspace.selection) else _("Brush")
     return [label(title, "heading"), palette, options, hint(current.hint)]
 
 
 def rules_part(kit: PageKit) -> Parts:
-    sides = row(kit.input(_side("rows", _("Rows"))), label("×", "quiet"), kit.input(_side("columns", _("Columns"))))
+    sides = row(
+        kit.input(_side("rows", _("Rows"))),
+        label("×", "quiet"),
+        kit.input(_side("columns", _("Columns"))),
+    )
     form = QFormLayout()
     form.addRow(label(_("Rows × columns"), "quiet"), sides)
     form.addRow(label(_("Slip"), "quiet"), kit.input(_rule("slip", _("Slip"))))
-    _add_choice(kit, form, "slips", _("A slip goes"), {"sideways": _("to either side"), "anywhere": _("any other way")})
+    _add_choice(
+        kit,
+        form,
+        "slips",
+        _("A slip goes"),
+        {"sideways": _("to either side"), "anywhere": _("any other way")},
+    )
     for key, title in (("step_reward", _("Step reward")), ("bump_reward", _("Bump reward"))):
         form.addRow(label(title, "quiet"), kit.input(_rule(key, title)))
-    _add_choice(kit, form, "paid", _("A cell pays"), {"entering": _("on entering it"), "leaving": _("on leaving it")})
+    _add_choice(
+        kit,
+        form,
+        "paid",
+        _("A cell pays"),
+        {"entering": _("on entering it"), "leaving": _("on leaving it")},
+    )
     return [label(_("Grid"), "heading"), form]
 
 
-def _add_choice(kit: PageKit, form: QFormLayout, key: str, title: str, options: dict[str, str]) -> None:
+def _add_choice(
+    kit: PageKit, form: QFormLayout, key: str, title: str, options: dict[str, str]
+) -> None:
     kit.add_choice(
         form,
         title,

@@ -48,7 +48,11 @@ class Inspector(Scroller):
         selection, policy = workspace.selection, workspace.named_policy
         keys = [ref.state for ref in selection if not ref.is_note] if len(selection) == 1 else []
         own = [
-            (state.start is None, state.terminal and bool(policy), [(policy and a.name, [arrow.target for arrow in a.arrows]) for a in state.actions])
+            (
+                state.start is None,
+                state.terminal and bool(policy),
+                [(policy and a.name, [arrow.target for arrow in a.arrows]) for a in state.actions],
+            )
             for state in map(document.states.__getitem__, keys)
         ]
         brush = document.grid and workspace.brush.kind
@@ -60,9 +64,19 @@ class Inspector(Scroller):
 
     def _parts(self) -> Parts:
         kit, workspace = self._kit, self._workspace
-        if workspace.document.grid and workspace.selection and not all(ref.is_note for ref in workspace.selection):
-            one = [ref.state for ref in workspace.selection] if len(workspace.selection) == 1 else []
-            return [*brushes_part(kit), *[part for key in one for part in policy_part(kit, key)], kit.complaint]
+        if (
+            workspace.document.grid
+            and workspace.selection
+            and not all(ref.is_note for ref in workspace.selection)
+        ):
+            one = (
+                [ref.state for ref in workspace.selection] if len(workspace.selection) == 1 else []
+            )
+            return [
+                *brushes_part(kit),
+                *[part for key in one for part in policy_part(kit, key)],
+                kit.complaint,
+            ]
         if workspace.selection:
             return [*selection_page(kit), kit.complaint]
         form = kit.form(WHOLE_MODEL, forms.TITLE, forms.DISCOUNT)
@@ -73,7 +87,18 @@ class Inspector(Scroller):
             lambda document: document.objective,
             lambda document, objective: edits.change_model(document, objective=objective),
         )
-        model = [label(_("Model"), "heading"), form]
+        model: Parts = [label(_("Model"), "heading"), form]
         if workspace.document.grid:
-            return [*brushes_part(kit), kit.complaint, *rules_part(kit), *model, *parameters_part(kit)]
-        return [*model, *parameters_part(kit), kit.complaint, hint(_("Select a state or an arrow to edit it here."))]
+            return [
+                *brushes_part(kit),
+                kit.complaint,
+                *rules_part(kit),
+                *model,
+                *parameters_part(kit),
+            ]
+        return [
+            *model,
+            *parameters_part(kit),
+            kit.complaint,
+            hint(_("Select a state or an arrow to edit it here.")),
+        ]

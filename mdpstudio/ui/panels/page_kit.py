@@ -45,8 +45,12 @@ class PageKit:
     ) -> None:
         values: Sequence[str] = list(options)
         box = chooser(title, list(options.values()))
-        box.activated.connect(lambda index: self.edit(lambda document: write(document, values[index])))
-        self.updates.append(lambda: box.setCurrentIndex(values.index(read(self.workspace.document))))
+        box.activated.connect(
+            lambda index: self.edit(lambda document: write(document, values[index]))
+        )
+        self.updates.append(
+            lambda: box.setCurrentIndex(values.index(read(self.workspace.document)))
+        )
         form.addRow(label(title, "quiet"), box)
 
     def edit(self, change: Callable[[Document], Document]) -> None:

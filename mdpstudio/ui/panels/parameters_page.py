@@ -15,7 +15,10 @@ from mdpstudio.ui.widgets import button, column, label, row
 Write = Callable[[Document, Parameter, str], Document]
 
 _COLUMNS: dict[str, tuple[str, Write]] = {
-    "name": (_("Name"), lambda d, p, text: parameters.rename_parameter(d, p.name, with_greek(text))),
+    "name": (
+        _("Name"),
+        lambda d, p, text: parameters.rename_parameter(d, p.name, with_greek(text)),
+    ),
     "value": (_("Value"), lambda d, p, text: parameters.set_value(d, p.name, with_greek(text))),
     "low": (_("From"), lambda d, p, text: parameters.set_range(d, p.name, text, p.high)),
     "high": (_("To"), lambda d, p, text: parameters.set_range(d, p.name, p.low, text)),
@@ -50,6 +53,8 @@ def _field(index: int, key: str) -> Field:
     return Field(
         key,
         _("{column} of parameter {n}").format(column=title, n=index + 1),
-        lambda document, _ref: "".join(getattr(p, key) for p in document.parameters[index : index + 1]),
+        lambda document, _ref: "".join(
+            getattr(p, key) for p in document.parameters[index : index + 1]
+        ),
         lambda document, ref, text: (write(document, document.parameters[index], text), ref),
     )

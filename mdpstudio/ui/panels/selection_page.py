@@ -55,7 +55,9 @@ def _many(kit: PageKit) -> Parts:
     """A field shows what they all have, and what is typed goes to them all."""
     document, selection = kit.workspace.document, kit.workspace.selection
     keys = selected_states(selection)
-    arrows = sorted({part for ref in selection for part in with_its_parts(document, ref) if part.is_arrow})
+    arrows = sorted(
+        {part for ref in selection for part in with_its_parts(document, ref) if part.is_arrow}
+    )
     parts: Parts = []
     if keys:
         title = ngettext("{n} state", "{n} states", len(keys)).format(n=len(keys))
@@ -63,7 +65,9 @@ def _many(kit: PageKit) -> Parts:
         parts += [label(title, "heading"), kit.form(WHOLE_MODEL, reward), *_marks(kit, keys)]
     if arrows:
         title = ngettext("{n} arrow", "{n} arrows", len(arrows)).format(n=len(arrows))
-        fields = [forms.for_all(f, arrows) for f in (forms.ACTION, forms.PROBABILITY, forms.ARROW_REWARD)]
+        fields = [
+            forms.for_all(f, arrows) for f in (forms.ACTION, forms.PROBABILITY, forms.ARROW_REWARD)
+        ]
         parts += [label(title, "heading"), kit.form(WHOLE_MODEL, *fields)]
     return parts or [label(_("Notes"), "heading")]
 
@@ -72,12 +76,18 @@ def _state(kit: PageKit, ref: Ref) -> Parts:
     parts = [
         label(_("State"), "heading"),
         kit.form(ref, forms.NAME, forms.STATE_REWARD),
-        hint(_("A state's reward is paid on leaving it. A terminal state pays it once, at the end.")),
+        hint(
+            _("A state's reward is paid on leaving it. A terminal state pays it once, at the end.")
+        ),
         *_marks(kit, [ref.state]),
     ]
     if kit.workspace.document.states[ref.state].start is not None:
         parts.append(kit.form(ref, forms.START))
-    return [*parts, *policy_part(kit, ref.state), hint(_("In a name, s_1 becomes s₁ and \\alpha α."))]
+    return [
+        *parts,
+        *policy_part(kit, ref.state),
+        hint(_("In a name, s_1 becomes s₁ and \\alpha α.")),
+    ]
 
 
 def _arrow(kit: PageKit, ref: Ref) -> Parts:
@@ -86,7 +96,12 @@ def _arrow(kit: PageKit, ref: Ref) -> Parts:
     return [
         _naming(kit, _("Arrow from {0} to {1}"), "heading", ref.state, target),
         kit.form(ref, *fields),
-        hint(_("A step earns the state's reward, plus the action's, plus the arrow's. Blank probabilities share what is left of their row.")),
+        hint(
+            _(
+                "A step earns the state's reward, plus the action's, plus the arrow's. Blank "
+                "probabilities share what is left of their row."
+            )
+        ),
     ]
 
 
@@ -130,7 +145,9 @@ def _tick(
 ) -> QWidget:
     box, workspace = styled(QCheckBox(title), focus=BY_TAB), kit.workspace
     box.clicked.connect(lambda: kit.edit(lambda document: toggle(document, keys)))
-    kit.updates.append(lambda: box.setChecked(all(holds(workspace.document.states[k]) for k in keys)))
+    kit.updates.append(
+        lambda: box.setChecked(all(holds(workspace.document.states[k]) for k in keys))
+    )
     return box
 
 
@@ -139,7 +156,9 @@ def _swatches(kit: PageKit, keys: list[StateId]) -> QLayout:
     for colour, name in _COLOUR_NAMES.items():
         paint = partial(edits.change_states, keys=keys, colour=colour)
         swatches[colour] = each = button("", partial(kit.edit, paint), "swatch")
-        each.setStyleSheet(f"QPushButton {{ background: {STATE_COLOURS.get(colour, 'palette(base)')}; }}")
+        each.setStyleSheet(
+            f"QPushButton {{ background: {STATE_COLOURS.get(colour, 'palette(base)')}; }}"
+        )
         each.setFixedSize(22, 22)
         each.setCheckable(True)
         each.setAccessibleName(name)

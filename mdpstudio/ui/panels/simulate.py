@@ -15,11 +15,11 @@ from mdpstudio.teaching.abbreviations import short_names
 from mdpstudio.teaching.returns import return_of
 from mdpstudio.ui.panels import charts
 from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
-from mdpstudio.ui.panels.sliders import discount_row
-from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.panels.markov import MarkovView
 from mdpstudio.ui.panels.plot import Chart, Plot
+from mdpstudio.ui.panels.sliders import discount_row
 from mdpstudio.ui.panels.table import Column, Table
+from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.walker import BATCH, Walker
 from mdpstudio.ui.widgets import (

@@ -1,4 +1,4 @@
-"""The sliders of the discount and of the parameters, with a tick wherever the best policy changes."""
+"""The discount's and the parameters' sliders, with a tick wherever the best policy changes."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -63,7 +63,12 @@ class SliderRow(QWidget):
     touched = Signal()
 
     def __init__(
-        self, workspace: Workspace, field: Field, ends: Ends, slider: _TickedSlider, complain: Complain
+        self,
+        workspace: Workspace,
+        field: Field,
+        ends: Ends,
+        slider: _TickedSlider,
+        complain: Complain,
     ) -> None:
         super().__init__()
         self._workspace, self._field, self._ends, self._drag = workspace, field, ends, object()
@@ -92,8 +97,12 @@ class SliderRow(QWidget):
     def _follow(self) -> None:
         (low, high), document = self._ends, self._workspace.document
         with suppress(InputError):
-            value = max(low, min(evaluate(self._field.read(document, WHOLE_MODEL), document.scope), high))
-            self.slider.show_value(round((value - low) / self._notch), -((low - high) // self._notch))
+            value = max(
+                low, min(evaluate(self._field.read(document, WHOLE_MODEL), document.scope), high)
+            )
+            self.slider.show_value(
+                round((value - low) / self._notch), -((low - high) // self._notch)
+            )
 
 
 def discount_row(workspace: Workspace, ticks: Ticks, complain: Complain) -> SliderRow:
@@ -125,7 +134,10 @@ class ParameterSliders(QWidget):
         for old in self.rows.values():
             old.hide()
             old.deleteLater()
-        self._ranges, self.rows = ranges, {name: self._row(name, ends) for name, ends in ranges.items()}
+        self._ranges, self.rows = (
+            ranges,
+            {name: self._row(name, ends) for name, ends in ranges.items()},
+        )
         self.setVisible(bool(ranges))
         if self.ticks.parameter not in ranges:
             self.ticks.turn_to(next(iter(ranges), ""))
@@ -134,8 +146,12 @@ class ParameterSliders(QWidget):
         def read(document: Document, _ref: object) -> str:
             return "".join(each.value for each in document.parameters if each.name == name)
 
-        field = Field("value", name, read, lambda d, ref, text: (set_value(d, name, with_greek(text)), ref))
-        new = SliderRow(self._workspace, field, ends, _TickedSlider(name, self.ticks, name), self._complain)
+        field = Field(
+            "value", name, read, lambda d, ref, text: (set_value(d, name, with_greek(text)), ref)
+        )
+        new = SliderRow(
+            self._workspace, field, ends, _TickedSlider(name, self.ticks, name), self._complain
+        )
         new.touched.connect(lambda: self.ticks.turn_to(name))
         new.field.done.connect(self.done)
         self._column.addWidget(new)

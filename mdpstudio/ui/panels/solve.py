@@ -10,18 +10,17 @@ from mdpstudio.editing import policies
 from mdpstudio.editing.gestures import selected_states
 from mdpstudio.i18n import _
 from mdpstudio.model.names import OPTIMAL, policy_name
-from mdpstudio.model.validation import read_discount
 from mdpstudio.solvers.horizon import LONGEST_HORIZON
 from mdpstudio.solvers.methods import BACKWARD, METHODS, MODIFIED, RELATIVE, Criterion
 from mdpstudio.teaching import narration, timeline
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.ui.panels import charts
 from mdpstudio.ui.panels.controls import NumberInput, PolicyChooser, Transport, whole_number
-from mdpstudio.ui.panels.sliders import ParameterSliders, discount_row
-from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.panels.plot import Chart, Plot
+from mdpstudio.ui.panels.sliders import ParameterSliders, discount_row
 from mdpstudio.ui.panels.solve_options import SolveOptions
 from mdpstudio.ui.panels.table import ROW
+from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.panels.values_table import ValuesTable
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme

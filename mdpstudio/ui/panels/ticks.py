@@ -82,7 +82,11 @@ class Ticks(QObject):
         if self.axis is None or self.obstacle:
             return self.obstacle
         places = [rounded(tick.place, 4) for tick in self.axis.ticks]
-        text = _("The best policy changes at {places}") if places else _("One policy is best at every {x}")
+        text = (
+            _("The best policy changes at {places}")
+            if places
+            else _("One policy is best at every {x}")
+        )
         text = _("Ticks: the best policy changes {n} times") if len(places) > 2 else text
         return text.format(places=", ".join(places), n=len(places), x=self.name)
 
@@ -94,7 +98,9 @@ class Ticks(QObject):
         assert self.axis
         model, text = self.axis.atlas.model, _("in {state}, {after} takes over from {before}")
         changes = [
-            text.format(state=model.states[model.owner[a]], before=model.actions[a], after=model.actions[b])
+            text.format(
+                state=model.states[model.owner[a]], before=model.actions[a], after=model.actions[b]
+            )
             for a, b in tick.changes[:_MOST_NAMED]
         ] + ["…"] * (len(tick.changes) > _MOST_NAMED)
         return f"{self.name} = {rounded(tick.place, 6)}: {'; '.join(changes)}"
@@ -103,7 +109,10 @@ class Ticks(QObject):
         checked, document = self._workspace.checked, self._workspace.document
         inputs = checked.dynamics
         if self.parameter is not None:
-            others = [replace(p, value=str(slider_range(p))) if p.name == self.parameter else p for p in document.parameters]
+            others = [
+                replace(p, value=str(slider_range(p))) if p.name == self.parameter else p
+                for p in document.parameters
+            ]
             inputs = checked.shape, document.discount, self.parameter, others
         if (inputs, not checked.errors) != self._inputs:
             self._inputs = inputs, not checked.errors
@@ -114,7 +123,11 @@ class Ticks(QObject):
     def _find(self) -> None:
         checked = self._workspace.checked
         if not checked.errors and not self.obstacle and self.parameter != "":
-            work = partial(_along_parameter, checked, self.parameter) if self.parameter else partial(_along_discount, checked)
+            work = (
+                partial(_along_parameter, checked, self.parameter)
+                if self.parameter
+                else partial(_along_discount, checked)
+            )
             self._derived.want(self._inputs, work, quick=False)
 
 

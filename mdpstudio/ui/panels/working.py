@@ -91,7 +91,7 @@ class WorkingPanel(QWidget):
             self._truth.drop()
             current = self._director.current
             if self._listed < current.listed_lines:
-                self.room_wanted.emit(26 * current.listed_lines)
+                self.room_wanted.emit(25 * current.listed_lines + 8)
             self._listed = current.listed_lines
             self.text.show_playback(current, hints=True)
         else:
@@ -113,7 +113,10 @@ class WorkingPanel(QWidget):
             self.diagram.show_twig(None, None)
             return
         atlas, truth = found
-        model, ref = atlas.model, min((ref for ref in workspace.selection if not ref.is_note), default=None)
+        model, ref = (
+            atlas.model,
+            min((ref for ref in workspace.selection if not ref.is_note), default=None),
+        )
         state = int(start_distribution(model).argmax())
         state, chosen = state if ref is None else atlas.index[ref.state], None
         if ref and not ref.is_state and not model.terminal[state]:
