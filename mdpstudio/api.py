@@ -103,6 +103,8 @@ class Process:
             return self
         document = Document() if isinstance(self._source, Model) else self._source
         for name, value in values.items():
+            if not clean_text(str(value)):  # The editor reads a blank as 0, but here it is a slip.
+                raise InputError(_('Give the parameter "{name}" a value.').format(name=name))
             document = set_value(document, parameter_name(name), str(value))
         for name in map(parameter_name, values):
             if name in document.scope.faults:

@@ -35,6 +35,8 @@ def resize(document: Document, rows: int, columns: int) -> Document:
     assert old
     if not (1 <= rows <= LONGEST_SIDE and 1 <= columns <= LONGEST_SIDE):
         raise InputError(_("A grid has from 1 to {n} rows and columns.").format(n=LONGEST_SIDE))
+    if (rows, columns) == (old.rows, old.columns):
+        return document
     grid = replace(old, rows=rows, columns=columns)
 
     def moved(key: int | None) -> int | None:
@@ -54,14 +56,16 @@ def paint(document: Document, cells: Mapping[int, Cell]) -> Document:
     """A wall or a cliff takes away the start, and any jump, that lay there."""
     old = document.grid
     assert old
-    changes = {key: cell for key, cell in cells.items() if cell != old[key]}
+
+    def landing(cell: Cell) -> Cell:
+        lands = cell.jump is None or cells.get(cell.jump, old[cell.jump]).is_state
+        return cell if lands else replace(cell, jump=None)
+
+    changes = {key: new for key, cell in cells.items() if (new := landing(cell)) != old[key]}
     if not changes:
         return document
     gone = {key for key, cell in changes.items() if not cell.is_state}
-    arriving = {key: cell for key, cell in old.cells.items() if cell.jump in changes}
-    changes = {
-        k: replace(c, jump=None) if c.jump in gone else c for k, c in arriving.items()
-    } | changes
+    changes = {k: landing(c) for k, c in old.cells.items() if c.jump in changes} | changes
     grid = replace(old, cells=_stored(old.cells, changes))
     grid = replace(grid, start=None) if old.start in gone else grid
     return _remade(document, grid, _near(grid, [*changes, *_cliffs(grid, old.start in gone)]))

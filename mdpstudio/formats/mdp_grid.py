@@ -1,5 +1,7 @@
 """A grid world's part of the .mdp file."""
 
+from msgspec.structs import replace
+
 from mdpstudio.errors import InputError
 from mdpstudio.formats.mdp_schema import CellRecord, GridRecord, Place
 from mdpstudio.i18n import _
@@ -42,8 +44,12 @@ def grid_records(grid: Grid) -> tuple[GridRecord, list[CellRecord]]:
     def place(key: int | None) -> Place | None:
         return None if key is None else grid.place(key)
 
+    def record(key: int, cell: Cell) -> CellRecord:
+        # A default is left out of the file only if it is the very same object.
+        calm = CellRecord(grid.place(key), cell.ground, cell.reward, place(cell.jump))
+        return replace(calm, wind=cell.wind) if any(cell.wind) else calm
+
     settings = grid.slip, grid.slips, grid.step_reward, grid.bump_reward, grid.paid
     return GridRecord(grid.rows, grid.columns, place(grid.start), *settings), [
-        CellRecord(grid.place(key), cell.ground, cell.reward, place(cell.jump), cell.wind)
-        for key, cell in grid.cells.items()
+        record(key, cell) for key, cell in grid.cells.items()
     ]

@@ -48,7 +48,7 @@ def evaluate(text: str, scope: Scope = NO_NAMES) -> Fraction:
         # Imported late: most models hold plain numbers only, and the parser is slow to load.
         from mdpstudio.model.grammar import calculate
 
-        return calculate(_NUMBER_OR_NAME.sub(partial(_looked_up, scope), _normalised(text)), text)
+        return calculate(_normalised(text), text, partial(_looked_up, scope))
     except ZeroDivisionError:
         raise InputError(_('"{text}" divides by zero.').format(text=text)) from None
     except OverflowError:
@@ -77,14 +77,12 @@ def renamed(text: str, old: str, new: str) -> str:
     return _NUMBER_OR_NAME.sub(lambda found: new if old in names_in(found[0]) else found[0], text)
 
 
-def _looked_up(scope: Scope, found: re.Match[str]) -> str:
-    if not (name := found[1]):
-        return found[0]
+def _looked_up(scope: Scope, name: str) -> Fraction:
     if name in scope.faults:
         raise InputError(_('The parameter "{name}" has an error.').format(name=name))
     if name not in scope.values:
         raise InputError(_('"{name}" is not a number or a parameter.').format(name=name))
-    return f"({scope.values[name]})"
+    return scope.values[name]
 
 
 def _normalised(text: str) -> str:

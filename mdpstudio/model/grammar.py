@@ -1,5 +1,6 @@
 """The grammar of arithmetic expressions. Nothing here runs the user's text as code."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
@@ -15,8 +16,9 @@ _GRAMMAR = rf"""
 ?signed: power | "+" signed | "-" signed -> negate
 ?power: share | share ("^" | "**") signed -> raise_to
 ?share: atom | atom "%" -> percent
-?atom: NUMBER -> number | "(" sum ")"
+?atom: NUMBER -> number | NAME -> name | "(" sum ")"
 NUMBER: /{NUMBER}/
+NAME: /[^\W\d]\w*/
 %ignore /\s+/
 """
 _MOST_BITS = 4096
@@ -26,6 +28,10 @@ _MOST_BITS = 4096
 class _Calculator(Transformer[Token, Fraction]):
     def number(self, digits: Token) -> Fraction:
         return literal(digits)
+
+    def name(self, name: Token) -> Fraction:
+        value: Fraction = name.value
+        return value
 
     def add(self, a: Fraction, b: Fraction) -> Fraction:
         return a + b
@@ -48,9 +54,13 @@ class _Calculator(Transformer[Token, Fraction]):
     def raise_to(self, base: Fraction, exponent: Fraction) -> Fraction:
         if exponent.denominator != 1:
             raise InputError(_("A power must be a whole number, so that the result is exact."))
-        if max(abs(base.numerator), base.denominator).bit_length() * abs(exponent) > _MOST_BITS:
+        if _bits(base) * abs(exponent) > _MOST_BITS:
             raise OverflowError
         return base**exponent.numerator
+
+
+def _bits(value: Fraction) -> int:
+    return max(abs(value.numerator), value.denominator).bit_length()
 
 
 @cache
@@ -58,9 +68,16 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, start="sum", parser="lalr", transformer=_Calculator())
 
 
-def calculate(text: str, typed: str) -> Fraction:
+def calculate(text: str, typed: str, look_up: Callable[[str], Fraction]) -> Fraction:
     try:
-        value: object = _parser().parse(text)
+        parser = _parser().parse_interactive(text)
+        # The parser is shared, so a name carries its value in with it.
+        for token in parser.iter_parse():
+            if token.type == "NAME":
+                token.value = look_up(str(token))
+                if _bits(token.value) > _MOST_BITS:  # Each parameter could square the last.
+                    raise OverflowError
+        value: object = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedInput:
         message = _('"{text}" is not a number. Write it like 0.2, 1/3, 20% or 2*p.')
         raise InputError(message.format(text=typed)) from None

@@ -59,7 +59,8 @@ def _moved(grid: Grid, key: int, step: Step) -> Outcome:
 
 def _on_arrival(grid: Grid, key: int) -> str:
     cell = grid[key]
-    return cell.reward if grid.paid == "entering" and cell.jump is None else ""
+    jumps = cell.jump is not None and not cell.is_terminal
+    return cell.reward if grid.paid == "entering" and not jumps else ""
 
 
 def _arrows(grid: Grid, ends: list[Outcome], meant: int) -> tuple[Arrow, ...]:
@@ -97,6 +98,8 @@ def _chance(slip: str, is_meant: bool, count: int, ways: int) -> str:
 @lru_cache(maxsize=1024)
 def _sum(a: str, b: str) -> str:
     terms = [term for term in (a, b) if term not in ("", "0")]
+    if len(terms) > 1 and not (a[-1].isalnum() or a[-1] in ").%"):
+        terms[0] = f"({a})"  # Or "2*" and "3" would make the valid "2* + 3".
     return _simplified(" + ".join(terms)) if len(terms) > 1 else "".join(terms)
 
 

@@ -23,8 +23,9 @@ class Parameter(Struct, frozen=True):
 
 
 def parameter_name(text: str) -> str:
-    name = unicodedata.normalize("NFKC", action_name(text))
-    if not NAME.fullmatch(name):
+    typed = action_name(text)
+    name = unicodedata.normalize("NFKC", typed)
+    if not (NAME.fullmatch(typed) and NAME.fullmatch(name)):  # p² is a square, not p2.
         raise InputError(_("A parameter's name is a letter, then letters, digits or _."))
     return name
 

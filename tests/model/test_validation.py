@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 import mdpstudio
 from mdpstudio.model.document import Action, Arrow, Document, Ref, State
+from mdpstudio.model.parameters import Parameter
 from mdpstudio.model.problems import Kind
 from mdpstudio.model.slots import Slots
 from mdpstudio.model.validation import check
@@ -39,6 +40,7 @@ ERRORS = [
     (drawing(END, discount="1.1"), Kind.DISCOUNT, None, "between 0 and 1"),
     (drawing(END, discount="-1e-20"), Kind.DISCOUNT, None, "between 0 and 1"),
     (drawing(END, discount=""), Kind.DISCOUNT, None, "not a number"),
+    (drawing(END, parameters=(Parameter("p", "1-p"),)), Kind.PARAMETER, None, "defined by itself"),
     (drawing(State("A")), Kind.DEAD_END, Ref(0), "mark it as terminal"),
     (drawing(replace(END, reward="x")), Kind.EXPRESSION, Ref(0), '"End", reward'),
     (row("1", reward="1/0"), Kind.EXPRESSION, Ref(0, 0, 0), "an arrow's reward"),
