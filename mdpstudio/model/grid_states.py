@@ -44,8 +44,11 @@ def _moved(grid: Grid, key: int, step: Step) -> Outcome:
     """One step, and then the wind's, each as far as walls and edges allow."""
     down, across = grid[key].wind
     gusts = [(1 if down > 0 else -1, 0)] * abs(down) + [(0, 1 if across > 0 else -1)] * abs(across)
-    here, reward = key, grid.step_reward
-    for number, (rows, columns) in enumerate([step, *gusts]):
+    here, reward, steps = key, grid.step_reward, [step, *gusts]
+    if (against := (-step[0], -step[1])) in gusts:  # They cancel, even at an edge.
+        steps[0] = (0, 0)
+        steps.remove(against)
+    for number, (rows, columns) in enumerate(steps):
         row, column = grid.place(here)
         there = grid.key(row + rows, column + columns)
         if there is None or grid[there].ground == "wall":

@@ -1,24 +1,25 @@
 """The palette, the clipboard, snapping, lining up, notes, names, finding and tidying."""
 
-
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtWidgets import QAbstractButton
-from mdpstudio.solvers.cancelling import stop_signal
-from tests.stories import TEXTBOOK
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
 
 import mdpstudio
 from mdpstudio.diagram.hits import head_of
 from mdpstudio.editing.gestures import Tool
 from mdpstudio.model.document import Ref
+from mdpstudio.solvers.cancelling import stop_signal
 from mdpstudio.ui import tidying
+from tests.stories import TEXTBOOK
 from tests.ui.user import SHIFT, User
 
 
 def drag_in(user, tool, point):
     button = user.window.toolbar.tools[tool]
-    user.drag(button.rect().center(), button.mapFromGlobal(user.canvas.mapToGlobal(point)), on=button)
+    user.drag(
+        button.rect().center(), button.mapFromGlobal(user.canvas.mapToGlobal(point)), on=button
+    )
 
 
 def places(user):
@@ -35,7 +36,10 @@ def test_states_and_notes_are_dragged_in_from_the_bar(user):
     user.type("s_1\n")
     drag_in(user, Tool.TERMINAL, QPoint(500, 204))
     user.type("\\Omega_{t+1}\n")
-    assert [(s.name, s.terminal) for s in user.document.states.values()] == [("s₁", False), ("Ωₜ₊₁", True)]
+    assert [(s.name, s.terminal) for s in user.document.states.values()] == [
+        ("s₁", False),
+        ("Ωₜ₊₁", True),
+    ]
     assert (user.centre("Ωₜ₊₁"), user.canvas.tool) == (QPoint(500, 200), Tool.SELECT)
     drag_in(user, Tool.NOTE, QPoint(300, 380))
     user.type("<b>Two")
@@ -43,7 +47,9 @@ def test_states_and_notes_are_dragged_in_from_the_bar(user):
     user.type("lines\n")
     (note,) = user.document.notes.values()
     user.drag(QPoint(300, 380), QPoint(340, 400))
-    assert [(n.text, n.position - note.position) for n in user.document.notes.values()] == [("<b>Two\nlines", 40 + 20j)]
+    assert [(n.text, n.position - note.position) for n in user.document.notes.values()] == [
+        ("<b>Two\nlines", 40 + 20j)
+    ]
     user.press("Del")
     assert (len(user.document.notes), len(user.document.states)) == (0, 2)
 
@@ -78,7 +84,12 @@ def test_a_duplicate_keeps_its_arrows_and_takes_the_next_name(student):
     select(student, "Class 3")
     student.press("Ctrl+D")
     own = [row[1:] for row in student.rows() if row[0] == "Class 4"]
-    assert [(action, target) for action, target, *_ in own] == [("Study", "Sleep"), ("Pub", "Class 1"), ("Pub", "Class 2"), ("Pub", "Class 4")]
+    assert [(action, target) for action, target, *_ in own] == [
+        ("Study", "Sleep"),
+        ("Pub", "Class 1"),
+        ("Pub", "Class 2"),
+        ("Pub", "Class 4"),
+    ]
     assert student.canvas.view.holds(places(student)["Class 4"])
     assert not student.window.workspace.checked.errors
 
@@ -88,7 +99,9 @@ def test_copy_and_paste_between_windows_brings_the_parameters(user):
     user.press("Ctrl+A", "Ctrl+C")
     other = User(user.qtbot, user.window.open_another())
     other.press("Ctrl+V")
-    solved = [mdpstudio.solve(mdpstudio.Process(each.document), discount=0.5) for each in (user, other)]
+    solved = [
+        mdpstudio.solve(mdpstudio.Process(each.document), discount=0.5) for each in (user, other)
+    ]
     assert solved[0].q == solved[1].q
     other.press("Ctrl+X")
     assert not other.document.states
@@ -109,7 +122,11 @@ def test_many_things_are_edited_at_once(student):
     student.fill("States' reward", "3\n")
     (green,) = student.visible(QAbstractButton, None, lambda b: b.accessibleName() == "Green")
     QTest.mouseClick(green, Qt.MouseButton.LeftButton)
-    assert [(s.reward, s.colour) for s in student.document.states.values()][1:4] == [("3", "green"), ("3", "green"), ("", "")]
+    assert [(s.reward, s.colour) for s in student.document.states.values()][1:4] == [
+        ("3", "green"),
+        ("3", "green"),
+        ("", ""),
+    ]
     student.click(student.label("Class 1", "Study"))
     student.click(student.label("Class 2", "Study"), SHIFT)
     student.fill("Action", "Work\n")
@@ -144,7 +161,9 @@ def test_tidy_glides_to_a_layout_that_is_one_step_to_undo(user):
 
 def test_a_long_tidy_can_be_cancelled(student, monkeypatch):
     stopped = []
-    monkeypatch.setattr(tidying, "tidied", lambda *_a, **_k: stopped.append(stop_signal.get().wait(20)))
+    monkeypatch.setattr(
+        tidying, "tidied", lambda *_a, **_k: stopped.append(stop_signal.get().wait(20))
+    )
     student.press("Ctrl+L")
     student.push("Cancel")
     student.wait_until(lambda: stopped)

@@ -111,3 +111,10 @@ def test_a_tiles_edge_is_its_action(user):
     user.press("P")
     user.click(edge)
     assert user.thick()["r1c1"] == ["right"]
+
+
+def test_a_move_against_the_wind_cancels_it_even_at_the_edge():
+    # As in the book: the move and the wind are added, and then kept on the grid.
+    windy = mdpstudio.load("example:windy-grid").document
+    key = windy.grid.key(6, 3)
+    assert [action.arrows[0].target for action in windy.states[key].actions][2] == key

@@ -60,7 +60,11 @@ def poke(user, rng):
         names = [a.name for state in user.document.states.values() for a in state.actions]
         window.workspace.show_alone(rng.choice(["", *names]))
     elif roll < 0.8:
-        user.tab(rng.choice((window.solver, window.simulator, window.analyser, window.matrix, window.table)))
+        user.tab(
+            rng.choice(
+                (window.solver, window.simulator, window.analyser, window.matrix, window.table)
+            )
+        )
     else:
         views = [area.viewport() for area in user.visible(QAbstractScrollArea, window.below)]
         views += [area.viewport() for area in user.visible(Table)]
