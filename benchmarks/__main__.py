@@ -74,6 +74,9 @@ def main() -> None:
     questions: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         os.environ["MDPSTUDIO_HOME"] = folder
+        # An installed program does not compile its source at every start.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
         print_table("Start", time_starts())
         with smooth_and_safe(start_qt()):
             for size in sizes:

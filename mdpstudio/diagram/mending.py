@@ -71,7 +71,9 @@ def _nudged(diagram: Diagram, ref: Ref, rng: random.Random) -> Document:
     state, action, node = document.states[ref.state], document.action(ref), figure.node
     if action.has_dot and (not ref.is_arrow or rng.random() < 0.5):
         dot = next(d.centre for d in figure.strokes.dots if d.ref[:2] == ref[:2]) - node.centre
-        dot += cmath.rect(rng.uniform(30, 110), rng.uniform(0, cmath.tau))
+        step = cmath.rect(rng.uniform(30, 110), rng.uniform(0, cmath.tau))
+        # Small steps alone cannot bring a dot back from behind another state.
+        dot = dot + step if rng.random() < 0.65 else 2 * step
         action = replace(action, dot=_rounded(unit(dot) * max(abs(dot), node.radius + 70)))
     elif action.arrows:
         ref = ref._replace(arrow=max(ref.arrow, 0))
@@ -81,7 +83,8 @@ def _nudged(diagram: Diagram, ref: Ref, rng: random.Random) -> Document:
             bend = (link.middle - link.origin) / chord
             bend = 1j * round(bend.imag + side * rng.uniform(20, 90) / abs(chord), 3)
         else:
-            turn = cmath.rect(node.radius + LOOP_HEIGHT, side * rng.uniform(0.2, 2))
+            height = LOOP_HEIGHT * rng.choice((1, 1, 2))
+            turn = cmath.rect(node.radius + height, side * rng.uniform(0.2, 2))
             bend = _rounded(unit(link.middle - node.centre) * turn)
         arrows = list(action.arrows)
         arrows[ref.arrow] = replace(arrows[ref.arrow], bend=bend)

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from mdpstudio.editing import edits
-from mdpstudio.editing.bench import ArrowPart, Bench, Part, require_drawing
+from mdpstudio.editing.bench import ArrowPart, Bench, Part
 from mdpstudio.editing.blocks import Texts, pasted_number
+from mdpstudio.editing.edits import require_drawing
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Arrow, Document, Ref, State, StateId

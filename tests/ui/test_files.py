@@ -110,7 +110,8 @@ def test_a_dropped_table_is_laid_out_and_never_overwritten(user, tmp_path):
 
 
 def test_a_recent_file_opens_from_the_menu(user, path):
-    user.press("Ctrl+S", "Ctrl+N", "Alt+F", "R", "Return")
+    user.press("Ctrl+S", "Ctrl+N")
+    user.menu("File", "Open Recent", f"{path.name}  ({path.parent})")
     user.wait_until(lambda: user.document.states)
     assert user.document.discount == "0.5"
 

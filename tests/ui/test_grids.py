@@ -109,7 +109,7 @@ def test_a_tiles_edge_is_its_action(user):
     user.push("Optimality")
     assert "q∗(r1c1, right) = −1 + 1 · (−3) = −4" in user.working()
     user.press("P")
-    user.click(edge)
+    user.click((user.tile(1, 1) * 3 + user.tile(1, 2) * 2) / 5)  # The panel has grown.
     assert user.thick()["r1c1"] == ["right"]
 
 

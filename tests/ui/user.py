@@ -49,7 +49,8 @@ class User:
     def press(self, *keys):
         for key in keys:
             combination = QKeySequence(key)[0]
-            target = QApplication.activePopupWidget() or QApplication.focusWidget()
+            popup = QApplication.activePopupWidget()
+            target = (popup.focusWidget() or popup) if popup else QApplication.focusWidget()
             QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
             self.wait_until(lambda: not self.window.playback.busy)
 
