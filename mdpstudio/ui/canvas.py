@@ -2,9 +2,7 @@
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QAction,
     QContextMenuEvent,
-    QFocusEvent,
     QHelpEvent,
     QMouseEvent,
     QResizeEvent,
@@ -69,7 +67,6 @@ class Canvas(Stage):
         self.focus: StateId | None = None  # On a crowded drawing, the state that is pointed at.
         self._resting = QTimer(self, singleShot=True, interval=350)
         self._resting.timeout.connect(self._focus_on_hover)
-        self._suspended: list[QAction] = []
         self._step = Step()
         self._hover: Hit | None = None
         self.setMouseTracking(True)
@@ -217,18 +214,6 @@ class Canvas(Stage):
             if ref not in self.workspace.selection:
                 self.workspace.select([ref] if ref else [])
         self.menu_wanted.emit(event.pos())
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        super().focusInEvent(event)
-        self.addActions(self._suspended)
-        self._suspended = []
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        """Under an open menu it still counts as focused, and its shortcuts would take the keys."""
-        super().focusOutEvent(event)
-        for action in self.actions() if event.reason() == Qt.FocusReason.PopupFocusReason else ():
-            self.removeAction(action)
-            self._suspended.append(action)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._set_hover(None, False)

@@ -60,10 +60,12 @@ class Finder(QFrame):
         return False
 
     def _narrow(self, text: str) -> None:
-        """Every word must occur. A whole match comes first, then those that begin so."""
+        """Every word must occur. A whole match comes first, then those where it begins a word."""
         wanted, words = _plain(text), _plain(text).split()
         found = [pair for pair in self._choices if all(word in pair[0] for word in words)]
-        found.sort(key=lambda pair: (pair[0] != wanted, not pair[0].startswith(wanted)))
+        found.sort(
+            key=lambda p: (p[0] != wanted, not p[0].startswith(wanted), f" {wanted}" not in p[0])
+        )
         self.listed = [choice for _title, choice in found[:_MOST_LISTED]]
         self._list.clear()
         items = [QTreeWidgetItem([choice.title, choice.aside]) for choice in self.listed]

@@ -27,6 +27,10 @@ _GESTURES = (
     (_("Ctrl+scroll, or pinch"), _("Zoom")),
     (_("Scroll, or middle-drag"), _("Pan")),
 )
+_TABLES = (
+    (_("Ctrl+F; Alt+Down"), _("Filter; sort, or the next action's matrix")),
+    (_("Space; Shift+Space"), _("Tick the cell; select whole rows")),
+)
 _PRESENTING = (
     (_("PageDown, PageUp"), _("Next step, previous step")),
     (_(". or B"), _("Blank the screen")),
@@ -40,11 +44,15 @@ def key_sheet(parent: QWidget, actions: Iterable[QAction]) -> QDialog:
     half = (len(keys) + 1) // 2
     layout = row(
         column(
-            _table(_("Drawing"), _GESTURES), _table(_("Presenting"), _PRESENTING), None, spacing=16
+            _table(_("Drawing"), _GESTURES),
+            _table(_("Table and Matrix"), _TABLES),
+            _table(_("Presenting"), _PRESENTING),
+            None,
+            spacing=10,
         ),
         column(_table(_("Keys"), keys[:half]), None),
         column(_table("", keys[half:]), None),
-        spacing=36,
+        spacing=24,
     )
     layout.setContentsMargins(24, 20, 24, 20)
     sheet = QDialog(parent)
@@ -55,7 +63,7 @@ def key_sheet(parent: QWidget, actions: Iterable[QAction]) -> QDialog:
 
 
 def _table(heading: str, lines: Iterable[tuple[str, str]]) -> QLayout:
-    form = QFormLayout(horizontalSpacing=14)
+    form = QFormLayout(horizontalSpacing=14, verticalSpacing=4)
     form.addRow(label(heading, "heading"))
     for how, what in lines:
         form.addRow(label(how, "quiet"), label(what))

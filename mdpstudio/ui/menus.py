@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from mdpstudio.editing.fixes import fixes_for
 from mdpstudio.editing.gestures import Tool, selected_states
@@ -28,16 +28,26 @@ if TYPE_CHECKING:
 _MOST_ACTIONS = 40
 
 
-class Menus:
+class Menus(QObject):
     def __init__(self, window: "Window") -> None:
+        super().__init__(window)
         self._window = window
         self.actions = {command.name: self._action(command) for command in COMMANDS}
         for title, names in MENUS.items():
             self._fill(window.menuBar().addMenu(title), names)
         self.policy_menu = QMenu(window)
         self._fill(self.policy_menu, POLICY_MENU)
+        for widget in (window.canvas, window.menuBar()):
+            widget.installEventFilter(self)
         window.canvas.menu_wanted.connect(self._context_menu)
         window.canvas.problem_clicked.connect(self._fix_menu)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Under an open menu these still count as focused, and shortcuts would take its keys."""
+        if event.type() == QEvent.Type.ShortcutOverride and QApplication.activePopupWidget():
+            event.accept()
+            return True
+        return False
 
     def refresh(self) -> None:
         for command in COMMANDS:

@@ -100,7 +100,7 @@ def _q_triangles(pen: Pen, centre: complex, qs: Sequence[tuple[str, int]], writt
 def _policy_arrows(pen: Pen, grid: Grid, keys: list[int], reading: Reading, small: bool) -> None:
     """At the edges, where the middle holds a number; from the middle, where it does not."""
     tip, length = (56, 15) if small and reading.has_values and not reading.shows_q else (46, 34)
-    tip, length = (17, 13) if small and reading.shows_q and reading.has_values else (tip, length)
+    tip, length = (13, 11) if small and reading.shows_q and reading.has_values else (tip, length)
     for key in keys:
         for (emphasis, _note), heading in zip(reading.marks(key), HEADINGS, strict=False):
             if emphasis.is_taken:
