@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import mdpstudio
+from benchmarks.building import time_building
 from benchmarks.frames import forget, time_frames, until
 from benchmarks.models import FAMILIES
 from benchmarks.questions import time_questions
@@ -93,8 +94,10 @@ def main() -> None:
                     frames[f"{name}, close"] = time_frames(window, close_up=True)
                     window.filing.save()
                     window.close()
+            building = time_building()
     print_table("Files and solving", files)
     print_table("Other questions", questions)
+    print_table("Building", building)
     print_table("Event to repaint, 95th percentile", frames)
 
 

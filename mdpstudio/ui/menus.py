@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QMenu
 
 from mdpstudio.editing.fixes import fixes_for
 from mdpstudio.editing.gestures import Tool, selected_states
@@ -37,14 +37,12 @@ class Menus(QObject):
             self._fill(window.menuBar().addMenu(title), names)
         self.policy_menu = QMenu(window)
         self._fill(self.policy_menu, POLICY_MENU)
-        for widget in (window.canvas, window.menuBar()):
-            widget.installEventFilter(self)
         window.canvas.menu_wanted.connect(self._context_menu)
         window.canvas.problem_clicked.connect(self._fix_menu)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Under an open menu these still count as focused, and shortcuts would take its keys."""
-        if event.type() == QEvent.Type.ShortcutOverride and QApplication.activePopupWidget():
+        """Under an open menu the canvas still counts as focused, and would take the menu's keys."""
+        if event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
         return False
@@ -116,6 +114,8 @@ class Menus(QObject):
                 actions.aboutToShow.connect(partial(self._list_actions, actions))
             else:
                 menu.addAction(self.actions[name])
+        for each in (menu, *menu.findChildren(QMenu)):
+            each.installEventFilter(self)
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

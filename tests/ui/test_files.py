@@ -160,3 +160,10 @@ def test_a_file_that_does_not_exist_yet_is_saved_there(user, tmp_path):
     user.add_states(A=(300, 200))
     user.press("Ctrl+S")
     assert mdpstudio.load(tmp_path / "new.mdp").states == ("A",)
+
+
+def test_an_open_menu_keeps_its_keys_from_the_canvas(user, path):
+    user.press("Alt+F", "R")
+    assert QApplication.activePopupWidget().title() == "Open &Recent"
+    user.press("Esc", "Esc", "Esc")
+    assert user.canvas.tool.name == "SELECT"
