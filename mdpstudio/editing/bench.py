@@ -10,6 +10,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from mdpstudio.editing.edits import require_drawing, reshaped, with_states
+from mdpstudio.editing.spelling import spelt
 from mdpstudio.model.document import Action, Arrow, Document, Ref, State, StateId
 from mdpstudio.model.names import state_name
 
@@ -59,6 +60,8 @@ class Bench:
     def key_of(self, text: str) -> StateId:
         """The state is made if there is none."""
         if text not in self.keys and (text := state_name(text)) not in self.keys:
+            if spelt(text) in self.keys:
+                return self.keys[spelt(text)]
             self.keys[text] = key = self.document.states.next_key + len(self.made)
             self._open[key] = StatePart(State(text), [])
             self.made.append(key)

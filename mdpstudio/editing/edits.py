@@ -1,7 +1,7 @@
 """Every edit is a function from one Document to the next, sharing what it does not touch."""
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import count, groupby
 from typing import Any
 
 from msgspec.structs import replace
@@ -133,6 +133,21 @@ def assign_action(document: Document, ref: Ref, text: str) -> tuple[Document, Re
     return document if joined else change(
         document, ref._replace(arrow=-1), reward=action.reward
     ), ref
+
+
+def assign_actions(document: Document, refs: Sequence[Ref], text: str) -> Document:
+    """The arrows must be in order. All of one action's are a new name for it, if that is free."""
+    name, before = action_name(text), document
+    for whole, group in groupby(refs, lambda ref: ref._replace(arrow=-1)):
+        action, arrows = before.action(whole), [ref.arrow for ref in group]
+        names = [each.name for each in document.states[whole.state].actions]
+        now = whole._replace(action=names.index(action.name))
+        if len(arrows) == len(action.arrows) and name not in names:
+            document = rename_action(document, now, name)
+        elif name != action.name:
+            for gone, arrow in enumerate(arrows):
+                document, _ref = assign_action(document, now._replace(arrow=arrow - gone), name)
+    return document
 
 
 def rename_action(document: Document, ref: Ref, text: str) -> Document:

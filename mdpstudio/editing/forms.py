@@ -125,18 +125,22 @@ def chance(policy: str, title: str = "π(a | s)") -> Field:
 def for_all(field: Field, refs: Sequence[Ref], title: str = "") -> Field:
     """One field for many things, which must be in order."""
 
+    def texts(document: Document) -> set[str]:
+        return {field.read(document, ref) for ref in refs if document.holds(ref)}
+
     def read(document: Document, _ref: Ref) -> str:
-        texts = {field.read(document, ref) for ref in refs if document.holds(ref)}
-        return texts.pop() if len(texts) == 1 else ""
+        return found.pop() if len(found := texts(document)) == 1 else ""
 
     def write(document: Document, whole: Ref, text: str) -> tuple[Document, Ref]:
-        moved = False
-        for ref in refs[
-            ::-1
-        ]:  # Last first: an arrow that leaves its action shifts only later ones.
-            document, now = field.write(document, ref, text)
-            moved |= now != ref
-        return document, Ref(refs[0].state) if moved else whole
+        if not text.strip() and len(texts(document)) > 1:
+            return document, whole
+        if field is ACTION:
+            document = edits.assign_actions(document, refs, spelt(text))
+            stayed = all(map(document.holds, refs)) and len(texts(document)) == 1
+            return document, whole if stayed else Ref(refs[0].state)
+        for ref in refs:
+            document, _now = field.write(document, ref, text)
+        return document, whole
 
     return Field("all" if title else field.key, title or field.title, read, write, _("as they are"))
 

@@ -43,7 +43,7 @@ def resize(document: Document, rows: int, columns: int) -> Document:
         return None if key is None else grid.key(*old.place(key))
 
     cells = {
-        new: replace(cell, jump=moved(cell.jump))
+        new: _jumping(cell, moved(cell.jump))
         for key, cell in old.cells.items()
         if (new := moved(key)) is not None
     }
@@ -59,7 +59,7 @@ def paint(document: Document, cells: Mapping[int, Cell]) -> Document:
 
     def landing(cell: Cell) -> Cell:
         lands = cell.jump is None or cells.get(cell.jump, old[cell.jump]).is_state
-        return cell if lands else replace(cell, jump=None)
+        return cell if lands else _jumping(cell, None)
 
     changes = {key: new for key, cell in cells.items() if (new := landing(cell)) != old[key]}
     if not changes:
@@ -93,6 +93,12 @@ def as_drawing(document: Document) -> Document:
         states=document.states.updated(states),
         notes=document.notes.updated(notes),
     )
+
+
+def _jumping(cell: Cell, target: int | None) -> Cell:
+    """A jump's reward goes with it, or the cell would pay it for every visit."""
+    is_lost = cell.jump is not None and target is None
+    return replace(cell, jump=target, reward="" if is_lost else cell.reward)
 
 
 def _stored(cells: Slots[Cell], changes: Mapping[int, Cell]) -> Slots[Cell]:

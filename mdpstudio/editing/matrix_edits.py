@@ -9,7 +9,7 @@ from mdpstudio.editing.bench import ArrowPart, Bench
 from mdpstudio.editing.blocks import Texts, pasted_number
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.document import Arrow, Document, StateId
+from mdpstudio.model.document import Action, Arrow, Document, StateId
 from mdpstudio.model.expressions import evaluate, is_number
 
 
@@ -19,12 +19,16 @@ def typed_probability(document: Document, key: StateId, action: str, target: Sta
     return slot.arrow.probability if slot and slot.arrow else ""
 
 
-def set_probability(bench: Bench, key: StateId, action: str, target: StateId, text: str) -> None:
+def set_probability(
+    bench: Bench, key: StateId, action: str, target: StateId, text: str, former: Action | None
+) -> None:
+    """An empty row that is filled again gets back the rewards and chances of the former action."""
     slot, is_nothing = _slot(bench, key, action, target), _is_zero(text)
     if slot and slot.arrow:
         slot.arrow = None if is_nothing else replace(slot.arrow, probability=text)
     elif not is_nothing:
         part = bench.open(key).named(action)
+        part.action = former if former and not part.arrows else part.action
         part.arrows.append(ArrowPart(Arrow(target, text, part.action.shared_reward or "")))
 
 

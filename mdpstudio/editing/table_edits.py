@@ -94,6 +94,7 @@ def write_rows(document: Document, changes: Sequence[Change]) -> tuple[Document,
         [cells.get(column, text) for column, text in enumerate(old)]
         for old, (_ref, cells) in zip(olds, changes, strict=True)
     ]
+    _rename_whole_actions(bench, [ref for ref, _cells in changes], olds, news)
     # First of all, so that a row cannot wipe out what one before it has written.
     for (ref, _cells), old, new in zip(changes, olds, news, strict=True):
         if ref and not ref.is_arrow and not new[NEXT] and old[:NEXT] != new[:NEXT]:
@@ -141,6 +142,26 @@ def _renamed(bench: Bench, ref: Ref | None, cells: Cells) -> Document | None:
     if ref and not ref.is_state and not ref.is_arrow and set(cells) == {ACTION}:
         return edits.rename_action(bench.document, ref, cells[ACTION])
     return None
+
+
+def _rename_whole_actions(bench: Bench, refs: list[Ref | None], olds: Texts, news: Texts) -> None:
+    """An action whose arrows all get one new name keeps its reward and its policies' chances."""
+    names: dict[Ref, list[str]] = {}
+    for ref, old, new in zip(refs, olds, news, strict=True):
+        if ref and ref.is_arrow and (old[STATE], old[NEXT]) == (new[STATE], new[NEXT]):
+            names.setdefault(ref._replace(arrow=-1), []).append(new[ACTION])
+    renamed: dict[tuple[int, ...], str] = {}
+    for ref, texts in names.items():
+        action = bench.document.action(ref)
+        if texts[0] != action.name and texts == [texts[0]] * len(action.arrows):
+            parts, name = bench.open(ref.state).actions, action_name(texts[0])
+            if all(part.action.name != name for part in parts):
+                parts[ref.action].action = replace(action, name=name)
+                renamed[ref[:2]] = texts[0]
+    for ref, old, new in zip(refs, olds, news, strict=True) if renamed else ():
+        if ref and ref[:2] in renamed:
+            new[ACTION] = renamed[ref[:2]] if new[:NEXT] == old[:NEXT] else new[ACTION]
+            old[ACTION] = renamed[ref[:2]]
 
 
 def _write(bench: Bench, ref: Ref | None, cells: Cells, old: list[str], new: list[str]) -> Part:

@@ -69,6 +69,8 @@ def _backup(pen: Pen, diagram: Diagram, readout: Readout, shown: Reading, progre
         node, old = diagram.nodes[target], short(value)
         if diagram.document.grid and target != key:
             pen.node(node, None, theme.active, 3, grown=-3)
+        if diagram.document.grid and readout.shows_q:  # The tile has no room, and shows no value.
+            continue
         if old != readout.text(target) and (target != key or progress >= 1):
             text = _("was {value}").format(value=old)
             chip(pen, text, node.centre + 1j * (29 + 9 * len(node.name)))

@@ -286,8 +286,6 @@ class Canvas(Stage):
 
     def _open_editor(self, typing: Typing, gesture: object) -> None:
         self.finish_typing()
-        if self.editor:  # It has refused to close, and has said why.
-            return
         if (
             typing.ref.action >= 0
             and self.workspace.document.action(typing.ref).name != self.workspace.solo

@@ -21,17 +21,17 @@ if TYPE_CHECKING:
 _FRAGMENT = "application/x-mdpstudio-fragment"
 
 
-def copy(window: "Window") -> None:
-    text, data = mdp.write(_selected(window)), QMimeData()
+def copy(window: "Window", with_incoming: bool = False) -> None:
+    text, data = mdp.write(_selected(window, with_incoming)), QMimeData()
     data.setText(text)
     data.setData(_FRAGMENT, text.encode())
     QGuiApplication.clipboard().setMimeData(data)
 
 
 def cut(window: "Window") -> None:
-    """Arrows into the states go too, as they do with Delete."""
+    """Arrows into the states go too, and come back with them."""
     workspace = window.workspace
-    copy(window)
+    copy(window, with_incoming=True)
     whole = [ref for ref in workspace.selection if ref.is_state or ref.is_note]
     workspace.commit(edits.delete(workspace.document, whole), frozenset())
 
@@ -66,10 +66,11 @@ def paste(window: "Window") -> None:
     window.errands.run(work, lambda part: _insert(window, part, None), _("Pasting…"))
 
 
-def _selected(window: "Window") -> Document:
-    document = window.workspace.document
-    document = grids.as_drawing(document) if document.grid else document
-    return fragment(document, window.workspace.selection)
+def _selected(window: "Window", with_incoming: bool = False) -> Document:
+    document, selection = window.workspace.document, window.workspace.selection
+    if document.grid and any(ref.is_state for ref in selection):
+        document = grids.as_drawing(document)
+    return fragment(document, selection, with_incoming)
 
 
 def _insert(window: "Window", part: Document, at: complex | None) -> None:
@@ -78,5 +79,8 @@ def _insert(window: "Window", part: Document, at: complex | None) -> None:
         raise InputError(
             _("States cannot be put into a grid. Edit > Turn into a Drawing frees it.")
         )
-    workspace.commit(*pasted(workspace.document, part, at))
+    document, selection, notices = pasted(workspace.document, part, at)
+    workspace.commit(document, selection)
+    if notices:
+        window.banners.say("passing", " ".join(notices))
     window.canvas.bring_into_view(workspace.selection)

@@ -12,6 +12,7 @@ from mdpstudio.i18n import _
 from mdpstudio.ui import clipboard, policy_commands
 from mdpstudio.ui import edit_commands as edit
 from mdpstudio.ui.panels.working import EXPECTATION, OPTIMALITY
+from mdpstudio.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from mdpstudio.ui.window import Window
@@ -128,10 +129,10 @@ COMMANDS = (
     Command("close", _("&Close"), lambda w: w.close(), (_Std.Close,)),
     Command("quit", _("&Quit"), lambda w: w.close_all(), ("Ctrl+Q",)),
 
-    Command("undo", _("&Undo"), lambda w: w.workspace.undo(), (_Std.Undo,),
+    Command("undo", _("&Undo"), edit.travelling(Workspace.undo), (_Std.Undo,),
             lambda w: w.workspace.history.can_undo),
-    Command("redo", _("&Redo"), lambda w: w.workspace.redo(), (_Std.Redo, "Ctrl+Shift+Z", "Ctrl+Y"),
-            lambda w: w.workspace.history.can_redo),
+    Command("redo", _("&Redo"), edit.travelling(Workspace.redo),
+            (_Std.Redo, "Ctrl+Shift+Z", "Ctrl+Y"), lambda w: w.workspace.history.can_redo),
     Command("cut", _("Cu&t"), clipboard.cut, (_Std.Cut,), _can_cut, on_canvas=True),
     Command("copy", _("&Copy"), clipboard.copy, (_Std.Copy,), _can_copy, on_canvas=True),
     Command("paste", _("&Paste"), clipboard.paste, (_Std.Paste,), on_canvas=True),

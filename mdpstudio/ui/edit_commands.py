@@ -11,6 +11,7 @@ from mdpstudio.model.document import NOTE, Document, Ref, State
 from mdpstudio.model.validation import check
 from mdpstudio.ui.filing import Loaded
 from mdpstudio.ui.finder import Choice, Finder
+from mdpstudio.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from mdpstudio.ui.window import Window
@@ -43,6 +44,23 @@ def on_states(edit: Callable[[Document, list[int]], Document]) -> Run:
 
 def lining_up(edit: Callable[..., Document], line: arranging.Line) -> Run:
     return on_states(partial(edit, line=line))
+
+
+def travelling(step: Callable[[Workspace], None]) -> Run:
+    """Undo or redo. If it moves every state out of view, the view goes after them."""
+
+    def run(window: "Window") -> None:
+        workspace, view = window.workspace, window.canvas.view
+
+        def shows_some() -> bool:
+            return any(view.holds(s.position or 0j) for s in workspace.document.states.values())
+
+        count, showed = len(workspace.document.states), shows_some()
+        step(workspace)
+        if showed and len(workspace.document.states) == count and not shows_some():
+            window.canvas.fit()
+
+    return run
 
 
 def select_all(window: "Window") -> None:

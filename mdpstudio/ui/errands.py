@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
+
 from mdpstudio.errors import StudioError
 from mdpstudio.i18n import _
 from mdpstudio.ui.banner import Banners
@@ -14,13 +16,16 @@ T = TypeVar("T")
 
 
 class Errands(Worker):
-    """One at a time. An edit meanwhile calls it off."""
+    """One at a time. An edit meanwhile calls it off, as does beginning to type one."""
 
     def __init__(self, workspace: Workspace, banners: Banners) -> None:
         super().__init__(workspace)
         self._banners = banners
         for signal in (workspace.changed, workspace.meaning_changed, workspace.closed):
             signal.connect(self.cancel)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
 
     def run(self, work: Callable[[], T], done: Callable[[T], object], doing: str) -> None:
         def finish(future: Future[T]) -> None:
@@ -37,3 +42,8 @@ class Errands(Worker):
     def cancel(self) -> None:
         super().cancel()
         self._banners.withdraw("errand")
+
+    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        is_field = isinstance(new, QLineEdit | QPlainTextEdit)
+        if self.busy and is_field and old and new and old.window() is new.window():
+            self.cancel()

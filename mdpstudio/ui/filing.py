@@ -45,6 +45,7 @@ def load(source: str | Path) -> Loaded:
 
 class Filing(QObject):
     changed = Signal()
+    leaving = Signal()  # Another drawing is about to take the place of this one.
 
     def __init__(self, window: QWidget, workspace: Workspace, banners: Banners) -> None:
         super().__init__(window)
@@ -147,6 +148,7 @@ class Filing(QObject):
             self._banners.say("file", str(error), look="error")
             return
         # Asked only now: the file is known to be good, and edits made meanwhile count too.
+        self.leaving.emit()
         before = self.origin
         if not self.may_discard():
             return

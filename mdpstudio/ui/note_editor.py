@@ -8,6 +8,7 @@ from mdpstudio.editing import edits
 from mdpstudio.editing.gestures import Typing
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
+from mdpstudio.model.names import note_text
 from mdpstudio.ui.inline_editor import LEAVES_OPEN, keep_inside
 from mdpstudio.ui.workspace import Workspace
 
@@ -27,6 +28,7 @@ class NoteEditor(QPlainTextEdit):
         self.setAccessibleName(_("Note"))
         self.setTabChangesFocus(True)
         self.resize(300, 110)
+        self.textChanged.connect(self._keep_short)
 
     def begin(self) -> None:
         self.show()
@@ -39,13 +41,7 @@ class NoteEditor(QPlainTextEdit):
     def accept(self, may_stay: bool = False) -> None:
         if not self._open:
             return
-        try:
-            document = edits.write_note(
-                self._workspace.document, self.typing.ref, self.toPlainText()
-            )
-        except InputError as error:
-            self.refused.emit(str(error))  # It stays open, so that the text is not lost.
-            return
+        document = edits.write_note(self._workspace.document, self.typing.ref, self.toPlainText())
         self.dismiss()
         self._workspace.commit(document, gesture=self._gesture)
 
@@ -64,6 +60,14 @@ class NoteEditor(QPlainTextEdit):
             self.dismiss()
         else:
             super().keyPressEvent(event)
+
+    def _keep_short(self) -> None:
+        """Refused as it is typed, so that whatever is here can be saved."""
+        try:
+            note_text(self.toPlainText())
+        except InputError as error:
+            self.undo()
+            self.refused.emit(str(error))
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)

@@ -119,6 +119,7 @@ class Window(QMainWindow):
         self.panes.changed.connect(menus.refresh)
         self.panes.open_wanted.connect(menus.actions["open-induced"].trigger)
         self.filing.changed.connect(self._follow_file)
+        self.filing.leaving.connect(self.finish_typing)
         for field in self.side.findChildren(ShortInput):
             field.done.connect(self.finish_typing)
         self.inspector.done.connect(self.finish_typing)

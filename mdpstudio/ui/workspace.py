@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from mdpstudio.editing.brushes import BRUSHES, Brush
 from mdpstudio.editing.history import History, Selection
 from mdpstudio.model.document import Document, Ref
+from mdpstudio.model.expressions import renamed
 from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.validation import Checked, check
 from mdpstudio.solvers.methods import Criterion
@@ -130,12 +131,22 @@ class Workspace(QObject):
         self.select([ref])
         self.revealed.emit(ref)
 
+    def _rename_in_brushes(self, before: Document) -> None:
+        olds, news = before.parameters, self.document.parameters
+        for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
+            for kind, brush in self.brushes.items() if old.name != new.name else ():
+                reward = brush.reward and renamed(brush.reward, old.name, new.name)
+                self.brushes[kind] = brush._replace(reward=reward)
+        self.brush = self.brushes[self.brush.kind]
+
     def _follow(self, selection: Selection, policy: str | None = None) -> None:
         before, selected, outlook = self.checked, self.selection, self.outlook
         self.selection = frozenset(filter(self.document.holds, selection))
         edited = self.document is not before.document
         if edited:
             self.checked, self.pointed = before.updated(self.document), frozenset()
+            self._rename_in_brushes(before.document)
+            self.show_alone("" if self.document.grid else self.solo)
         if policy and policy != self.policy:
             self._earlier.append(self.policy)
             self.policy = policy

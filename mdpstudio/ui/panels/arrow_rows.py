@@ -10,6 +10,7 @@ from mdpstudio.editing import table_edits as table
 from mdpstudio.editing.blocks import Texts
 from mdpstudio.editing.edits import require_drawing
 from mdpstudio.editing.gestures import selectable
+from mdpstudio.editing.spelling import spelt, with_greek
 from mdpstudio.editing.table_edits import ACTION, NEXT, PROBABILITY, REWARD, STATE, TITLES, Cells
 from mdpstudio.editing.table_order import Line, Order
 from mdpstudio.errors import InputError
@@ -125,6 +126,10 @@ class ArrowRows(CellView):
 
     def _write(self, text: str) -> None:
         (row, column), line = self.current, self.line(self.current[0])
+        if column >= PROBABILITY:
+            text = with_greek(text)
+        elif spelt(text) != text and text not in self._names():
+            text = spelt(text)
         cells = (self._draft if line is self._drafted else {}) | {column: text}
         texts = self.texts(row)
         texts[column] = text

@@ -8,9 +8,10 @@ from PySide6.QtGui import QKeyEvent
 from mdpstudio.editing import matrix_edits as matrix
 from mdpstudio.editing.bench import Bench
 from mdpstudio.editing.blocks import Texts
+from mdpstudio.editing.spelling import with_greek
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
-from mdpstudio.model.document import StateId
+from mdpstudio.model.document import Action, Document, StateId
 from mdpstudio.model.numerals import MINUS, exact_text
 from mdpstudio.teaching.matrix import Role
 from mdpstudio.ui.panels.cell_view import ALT, Key, Place
@@ -24,6 +25,9 @@ class MatrixView(SheetView):
 
     action = ""  # Whose matrix is on show.
     refusal = ""  # Why it cannot be edited, if it cannot.
+    # Moving a 1 along a row empties it for a moment, and an action goes with its last arrow.
+    _emptied: dict[tuple[StateId, str], Action]
+    _emptied_in: Document | None = None
 
     def _action_for(self, event: QKeyEvent) -> Callable[[], object] | None:
         if event.key() == Key.Key_Down and event.modifiers() & ALT:
@@ -46,7 +50,7 @@ class MatrixView(SheetView):
         raise InputError(_("Σ is the sum of the row. Edit the entries of P."))
 
     def _write(self, text: str) -> None:
-        self._fill([(self.current, text)])
+        self._fill([(self.current, with_greek(text))])
 
     def _clear(self) -> None:
         states, keys, square = self._workspace.document.states, self.sheet.keys, self.square_columns
@@ -103,7 +107,7 @@ class MatrixView(SheetView):
                 self._set(
                     bench, key, target, text, (index[key], left + index[target]) if known else None
                 )
-        self._workspace.commit(bench.finished(), frozenset())
+        self._publish(bench)
         if bench.made:
             self.grown.emit()
 
@@ -114,17 +118,25 @@ class MatrixView(SheetView):
             if block.role is not Role.SUM:
                 target = keys[inner] if block.role is Role.P else None
                 self._set(bench, keys[place[0]], target, text, place)
-        self._workspace.commit(bench.finished(), frozenset())
+        self._publish(bench)
         self._share_selection()
+
+    def _publish(self, bench: Bench) -> None:
+        self._emptied_in = bench.finished()
+        self._workspace.commit(self._emptied_in, frozenset())
 
     def _set(
         self, bench: Bench, key: StateId, target: StateId | None, text: str, place: Place | None
     ) -> None:
+        row, part = (key, self.action), bench.open(key).named(self.action)
         try:
             if target is None:
                 matrix.set_reward(bench, key, self.action, text)
+                self._emptied.pop(row, None)
             else:
-                matrix.set_probability(bench, key, self.action, target, text)
+                if part.action.arrows:
+                    self._emptied[row] = part.action
+                matrix.set_probability(bench, *row, target, text, self._emptied.get(row))
         except InputError:
             # A block may well cover cells that cannot be edited, if it leaves them as they are.
             if (text or "0") != ((self._exact(place) if place else "") or "0"):
@@ -149,4 +161,6 @@ class MatrixView(SheetView):
         bench = Bench(self._workspace.document)
         if self.refusal:
             raise InputError(self.refusal)
+        if bench.document is not self._emptied_in:
+            self._emptied = {}
         return bench
