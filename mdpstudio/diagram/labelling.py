@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mdpstudio.diagram.geometry import Box, Points, unit
 from mdpstudio.diagram.lettering import LINE_HEIGHT
@@ -79,10 +80,21 @@ class Obstacles:
         gap = np.maximum(np.abs(apart.real) - half.real, np.abs(apart.imag) - half.imag)
         others = gap[:, len(own) :]
         cost += (gap < 2).sum(axis=1) + 3 * (others < _GRAZE).any(axis=1)
+        if link and link.ref.arrow < 0 and not caption.problem:  # A dot's name may stand far off.
+            cost += 2 * _cut_off(centres, link, centres[0] - apart[0, len(own) :])
         # Next to another arrow, a label could be taken for that one's.
         taste = 0.04 * (others < 16).sum(axis=1) + 0.08 * np.arange(len(spots)).clip(max=30)
         best = int((cost + taste).argmin())
         return best, not cost[best]
+
+
+def _cut_off(centres: Points, link: Link, others: Points) -> NDArray[np.bool_]:
+    """Whether another arrow runs between each spot and the link."""
+    nearest = link.points[np.abs(centres[:, None] - link.points).argmin(axis=1)]
+    way = (centres - nearest)[:, None] + 1e-6
+    local = (others - nearest[:, None]) / way * np.abs(way)
+    between = (local.real > 16) & (local.real < np.abs(way)) & (np.abs(local.imag) < _GRAZE + 1)
+    return np.asarray(between.any(axis=1))
 
 
 def place_labels(

@@ -44,6 +44,7 @@ def route(node: Node, state: State, near: Neighbours, nodes: Mapping[StateId, No
     for index, action in enumerate(state.actions):
         for number, arrow in enumerate(() if action.has_dot else action.arrows):
             if arrow.target == key:
+                busy += [(here, here + 1.3 * arrow.bend)] if arrow.bend else []
                 continue
             goal, lane = near[arrow.target][0], lanes[arrow.target]
             lanes[arrow.target] += 1

@@ -6,6 +6,7 @@ That is why tidying twice changes nothing more.
 
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, count
+from math import copysign
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from mdpstudio.diagram.layout import Checkpoint, laid_out, spiral, springs_of
 from mdpstudio.diagram.mending import Draft, mended
 from mdpstudio.diagram.notes import note_shape
 from mdpstudio.diagram.shapes import Node
-from mdpstudio.model.document import Document, State, StateId
+from mdpstudio.model.document import Action, Document, State, StateId
 from mdpstudio.model.slots import Slots
 
 _MOST_ON_LATTICE = 16
@@ -126,10 +127,36 @@ def _candidates(document: Document, checkpoint: Checkpoint) -> Iterator[tuple[fl
             wide = (1.2 * points.real + 1j * points.imag).astype(complex)  # As labels are wide.
             yield 0.5, _placed(document, keys, wide * spacing)
         if n <= _MOST_IN_ROW and first == 0:
-            yield 0.5, _placed(document, keys, (np.arange(n) * 1.2 * spacing).astype(complex))
+            row = _placed(document, keys, (np.arange(n) * 1.2 * spacing).astype(complex))
+            yield 0.5, row
+            yield 0, _two_sided(row, 1.2 * spacing)
     free = laid_out(document, checkpoint=checkpoint)
     across = _positions(free, keys).real
     yield 1.5, _scaled(free, 1, mirrored=across[first] > across.mean())
+
+
+def _two_sided(row: Document, step: float) -> Document:
+    """As textbooks draw wear and queues: chance above the row, and sure arrows beneath it."""
+
+    def sided(action: Action, here: complex) -> Action:
+        spans = [
+            round(((row.states[a.target].position or 0j) - here).real / step) for a in action.arrows
+        ]
+        reach, side = max(spans, key=abs), -1 if action.has_dot else 1
+        arrows = [
+            replace(arrow, bend=side * 1j * copysign(0.11 + 0.04 * abs(span), span))
+            if abs(span) > 1
+            else arrow
+            for arrow, span in zip(action.arrows, spans, strict=True)
+        ]
+        dot = complex(round(copysign(0.42 * step, reach)), -40 - 35 * abs(reach))
+        return replace(action, arrows=tuple(arrows), dot=dot if action.has_dot else None)
+
+    states = {
+        key: replace(s, actions=tuple(sided(action, s.position or 0j) for action in s.actions))
+        for key, s in row.states.items()
+    }
+    return replace(row, states=row.states.updated(states))
 
 
 def _among_others(

@@ -1,6 +1,7 @@
 """Lining states up: by command, or by snapping while one is dragged."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Literal, NamedTuple
 
 from mdpstudio.diagram.shapes import Node
@@ -11,6 +12,7 @@ Line = Literal["row", "column"]
 Guide = tuple[complex, complex]
 
 _ALONG: dict[Line, complex] = {"row": 1, "column": 1j}
+_GAP = 80  # Room for an arrow.
 
 
 class Snap(NamedTuple):
@@ -22,9 +24,13 @@ def align(document: Document, keys: Sequence[StateId], line: Line) -> Document:
     """On the line through the middle one, so that those already in line stay there."""
     along, places = _ALONG[line], _turned(document, keys, line)
     middle = sorted(place.imag for place in places.values())[len(keys) // 2]
-    return edits.place_states(
-        document, {k: complex(p.real, middle) * along for k, p in places.items()}
-    )
+    lined, edge = {}, -inf
+    for key in sorted(keys, key=lambda key: (places[key].real, places[key].imag)):
+        radius = Node.of(key, document.states[key]).radius
+        x = places[key].real
+        x = x if x - radius >= edge else edge + _GAP + radius  # None may hide another.
+        lined[key], edge = complex(x, middle) * along, x + radius
+    return edits.place_states(document, lined)
 
 
 def distribute(document: Document, keys: Sequence[StateId], line: Line) -> Document:

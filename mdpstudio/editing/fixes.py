@@ -1,8 +1,8 @@
 """The one-click remedies for problems."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 from mdpstudio.editing import edits, policies
@@ -17,6 +17,7 @@ from mdpstudio.model.parameters import MOST_PARAMETERS
 from mdpstudio.model.problems import Kind, Problem
 
 _MOST_TAKERS = 6
+_MOST_SEARCHED = 200  # States. Every listed problem searches them.
 _LARGEST_DENOMINATOR = 30
 
 
@@ -65,16 +66,27 @@ def fixes_for(problem: Problem, document: Document) -> list[Fix]:
 
 
 def _new_parameters(problem: Problem, document: Document) -> list[Fix]:
-    texts = {document.discount, *[parameter.value for parameter in document.parameters]}
-    texts = document.states[problem.where.state].numbers if problem.where else texts
     known = {parameter.name for parameter in document.parameters}
-    return [
-        Fix(_('Add the parameter "{name}"').format(name=name), partial(add_parameter, name=name))
-        for name in sorted({name for text in texts for name in names_in(text)} - known)
-        if f'"{name}"' in problem.message
-        and len(known) < MOST_PARAMETERS
-        and len(name) <= LONGEST_NAME
+
+    def unknown(texts: Iterable[str]) -> list[str]:
+        names = {name for text in texts for name in names_in(text)} - known
+        return sorted(name for name in names if len(name) <= LONGEST_NAME)
+
+    def adding(names: list[str]) -> Callable[[Document], Document]:
+        return lambda document: reduce(add_parameter, names, document)
+
+    of_model = {document.discount, *[parameter.value for parameter in document.parameters]}
+    here = unknown(document.states[problem.where.state].numbers if problem.where else of_model)
+    fixes = [
+        Fix(_('Add the parameter "{name}"').format(name=name), adding([name]))
+        for name in here
+        if f'"{name}"' in problem.message and len(known) < MOST_PARAMETERS
     ]
+    if fixes and len(document.states) <= _MOST_SEARCHED:
+        every = unknown(of_model.union(*[state.numbers for state in document.states.values()]))
+        if 1 < len(every) <= MOST_PARAMETERS - len(known):
+            fixes.append(Fix(_("Add all {n}").format(n=len(every)), adding(every)))
+    return fixes
 
 
 def _remedies(entries: list[_Entry], scope: Scope) -> Iterator[tuple[str, dict[Ref, str]]]:

@@ -90,7 +90,8 @@ def _walk(pen: Pen, diagram: Diagram, area: Box, walk: Walk, progress: float) ->
             painting.paint_notes(pen, figure, walk.marks(ref.state), area)
         if diagram.document.grid and (target := diagram.document.arrow(ref).target) != ref.state:
             step = Curve.arc(diagram.nodes[ref.state].centre, diagram.nodes[target].centre, 0.08j)
-            pen.curve(step.part(0.12, 0.88), theme.active, THICK, head=True)
+            short_of = 14 / abs(step.end - step.start)
+            pen.curve(step.part(short_of, 1 - short_of), theme.active, THICK, head=True)
     at = _perch(node)
     t = _eased(progress) * 1.4 - 0.2
     if (

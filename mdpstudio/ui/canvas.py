@@ -104,6 +104,7 @@ class Canvas(Stage):
         if self.editor:
             self.editor.dismiss()
         super().follow_document()
+        self.hinted.emit(self.hint)
 
     def marked_problems(self) -> tuple[Problem, ...]:
         problems = self.workspace.checked.problems

@@ -150,6 +150,7 @@ COMMANDS = (
     Command("delete", _("&Delete"), edit.delete, (_Std.Delete, "Backspace"), edit.editable,
             on_canvas=True),
     Command("properties", _("Pr&operties"), lambda w: w.show_panel(w.inspector), ("Alt+Return",)),
+    Command("parameters", _("Parameters"), edit.show_model_page),
     Command("to-drawing", _("Turn into a Dra&wing"), edit.turn_into_drawing, (), _is_grid),
     Command("table", _("Type in the T&able"), _type_in("table"), ("Ctrl+T",)),
     Command("matrix", _("Type in the &Matrix"), _type_in("matrix"), ("Ctrl+M",)),
@@ -240,7 +241,7 @@ POLICY_MENU = (
 MENUS = {
     _("&File"): "new new-grid new-window open recent examples - save save-as export - close quit",
     _("&Edit"): "undo redo - cut copy paste duplicate delete - select-all find - "
-                "edit terminal start properties to-drawing - table matrix copy-latex",
+                "edit terminal start properties parameters to-drawing - table matrix copy-latex",
     _("&Arrange"): "tidy straighten - align-row align-column space-row space-column - "
                    "tool-select tool-state tool-terminal tool-arrow tool-note tool-paint",
     _("&View"): "zoom-in zoom-out fit - solo - side below dark - present",

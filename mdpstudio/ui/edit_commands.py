@@ -65,12 +65,20 @@ def travelling(step: Callable[[Workspace], None]) -> Run:
 
 def select_all(window: "Window") -> None:
     document = window.workspace.document
-    window.workspace.select([*map(Ref, document.states), *[Ref(k, NOTE) for k in document.notes]])
+    refs = [*map(Ref, document.states), *[Ref(key, NOTE) for key in document.notes]]
+    if not (document.grid or window.canvas.sketched):  # As with a marquee round it all.
+        for key, state in document.states.items():
+            for index, action in enumerate(state.actions):
+                refs += [Ref(key, index, number) for number in range(len(action.arrows))]
+    window.workspace.select(refs)
 
 
 def edit_in_place(window: "Window") -> None:
     (ref,) = window.workspace.selection
-    window.canvas.reveal(ref)
+    canvas = window.canvas
+    node = canvas.diagram.nodes[ref.state] if ref.is_state else None
+    if node is None or canvas.sketched or not canvas.view.contains(node.box):
+        canvas.reveal(ref)
     window.canvas.take(Step(typing=Typing(ref)))
 
 
@@ -110,6 +118,11 @@ def find_state(window: "Window") -> None:
     Finder(window, _("Find a state"), choices)
 
 
+def show_model_page(window: "Window") -> None:
+    window.workspace.select([])
+    window.show_panel(window.inspector)
+
+
 def new_grid(window: "Window") -> None:
     if window.filing.may_discard():
         window.filing.adopt(Loaded(check(grids.new_grid(4, 6))))
@@ -117,8 +130,7 @@ def new_grid(window: "Window") -> None:
 
 
 def take_up_brush(window: "Window") -> None:
-    window.workspace.select([])
-    window.show_panel(window.inspector)
+    show_model_page(window)
     window.canvas.tool = Tool.PAINT
 
 

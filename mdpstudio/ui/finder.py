@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from mdpstudio.i18n import _
 from mdpstudio.ui.widgets import NEVER, column, styled
 
 _MOST_LISTED = 100
@@ -69,7 +70,8 @@ class Finder(QFrame):
         self.listed = [choice for _title, choice in found[:_MOST_LISTED]]
         self._list.clear()
         items = [QTreeWidgetItem([choice.title, choice.aside]) for choice in self.listed]
-        self._list.addTopLevelItems(items)
+        self._list.addTopLevelItems(items or [QTreeWidgetItem([_("Nothing matches.")])])
+        self._list.setEnabled(bool(items))
         for item in items[:1]:
             self._list.setCurrentItem(item)
 

@@ -64,6 +64,9 @@ class Menus(QObject):
         for method in METHODS.values():
             choose = partial(player.choose, player.setting.with_method(method))
             choices.append(Choice(method.title, _("method"), choose))
+        for name in self._action_names():
+            title = _("Show One Action: {name}").format(name=name)
+            choices.append(Choice(title, "", partial(window.workspace.show_alone, name)))
         choices += [
             Choice(title, _("example"), partial(window.open, PREFIX + name))
             for name, title in EXAMPLES.items()
@@ -75,9 +78,7 @@ class Menus(QObject):
         action = QAction(command.title, window, checkable=command.checked is not None)
         keys: list[QKeySequence] = []
         for key in command.keys:
-            bindings = (
-                [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
-            )
+            bindings = [QKeySequence(key)] if isinstance(key, str) else _standard(key)
             # A key that is listed twice would be ambiguous, and do nothing.
             keys += [binding for binding in bindings if binding not in keys]
         action.setShortcuts(keys)
@@ -124,12 +125,16 @@ class Menus(QObject):
         if menu.isEmpty():
             menu.addAction(_("None yet")).setEnabled(False)
 
-    def _list_actions(self, menu: QMenu) -> None:
-        workspace, document = self._window.workspace, self._window.workspace.document
+    def _action_names(self) -> list[str]:
+        document = self._window.workspace.document
         states = () if document.grid else document.states.values()
         names = dict.fromkeys(action.name for state in states for action in state.actions)
+        return list(filter(None, names))[:_MOST_ACTIONS]
+
+    def _list_actions(self, menu: QMenu) -> None:
+        workspace = self._window.workspace
         menu.clear()
-        for name in ["", *filter(None, names)][:_MOST_ACTIONS]:
+        for name in ["", *self._action_names()]:
             item = add_item(menu, name or _("All Actions"), partial(workspace.show_alone, name))
             item.setCheckable(True)
             item.setChecked(name == workspace.solo)
@@ -180,6 +185,12 @@ class Menus(QObject):
         menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         return menu
+
+
+def _standard(key: QKeySequence.StandardKey) -> list[QKeySequence]:
+    """Less those that a command names: on X11, Delete is Ctrl+D too."""
+    named = {each for command in COMMANDS for each in command.keys}
+    return [each for each in QKeySequence.keyBindings(key) if each.toString() not in named]
 
 
 def title_and_key(action: QAction) -> tuple[str, str]:

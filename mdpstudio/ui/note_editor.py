@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mdpstudio.editing import edits
 from mdpstudio.editing.gestures import Typing
+from mdpstudio.editing.spelling import with_greek
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.names import note_text
@@ -41,7 +42,8 @@ class NoteEditor(QPlainTextEdit):
     def accept(self, may_stay: bool = False) -> None:
         if not self._open:
             return
-        document = edits.write_note(self._workspace.document, self.typing.ref, self.toPlainText())
+        text = with_greek(self.toPlainText())
+        document = edits.write_note(self._workspace.document, self.typing.ref, text)
         self.dismiss()
         self._workspace.commit(document, gesture=self._gesture)
 

@@ -100,6 +100,13 @@ class Stage(QWidget):
         self.look(fitted or Camera())
         self._keeps_fit = True
 
+    def clear_top(self, height: int) -> None:
+        """A drawing that was all in view moves out from under what now covers the top."""
+        bounds = self.diagram.bounds() if self._shows_every_state else None
+        if bounds and self.camera.rect(bounds).top() < height:
+            size = complex(self.width(), self.height() - height)
+            self.look(Camera.fitting(bounds, size, self.camera.zoom, 8).panned(1j * height))
+
     def look(self, camera: Camera) -> None:
         self.camera = camera
         self.hold_still()
@@ -146,7 +153,7 @@ class Stage(QWidget):
             self.bring_into_view([ref])
             return
         box, size = self.diagram.figure(ref.state).box, complex(self.width(), self.height())
-        is_tiny = self.diagram.document.grid and self.camera.zoom < 0.28
+        is_tiny = self.camera.zoom < (0.28 if self.diagram.document.grid else 0.45)
         if self.sketched or is_tiny or not self.view.contains(box):
             fitted = Camera.fitting(box, size, max(self.camera.zoom, 0.8), self.fit_margin)
             centred = Camera(0.8, size / 2 - 0.8 * self.diagram.nodes[ref.state].centre)

@@ -33,9 +33,10 @@ class Tidier(QObject):
         """The selection, if it holds several states; otherwise everything."""
         workspace = self._window.workspace
         before, keys = workspace.document, selected_states(workspace.selection)
+        whole = not 1 < len(keys) < len(before.states)
         self._window.errands.run(
-            lambda: tidied(before, keys if len(keys) > 1 else None, checkpoint=checkpoint),
-            lambda after: self._adopt(before, after, whole=len(keys) < 2),
+            lambda: tidied(before, None if whole else keys, checkpoint=checkpoint),
+            lambda after: self._adopt(before, after, whole),
             _("Tidying…"),
         )
 

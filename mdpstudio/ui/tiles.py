@@ -36,7 +36,7 @@ def paint_tiles(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None
     _fill(pen, box, len(columns), [_ground(theme, grid[key], key, reading) for key in keys])
     states = [key for key in keys if key in diagram.nodes]
     for key in states if side >= _SMALLEST_WITH_ARROWS and reading.shows_q else ():
-        _q_triangles(pen, grid.centre(key), reading.q_tiles(key), side >= 1.5 * _SMALLEST_WITH_TEXT)
+        _q_triangles(pen, grid.centre(key), reading.q_tiles(key))
     if side >= 6:
         pen.style(None, blend(theme.paper, theme.ink, 0.28 if side > 16 else 0.12), 0)
         down = [QLineF(x, box.top, x, box.bottom) for x in np.arange(box.left, box.right + 1, CELL)]
@@ -48,9 +48,16 @@ def paint_tiles(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None
     pen.painter.drawRect(QRectF(-_HALF, -_HALF, CELL * grid.columns, CELL * grid.rows))
     if reading.groups:
         _class_borders(pen, grid, states, reading, max(5, CELL / side))
+    writes_q = reading.shows_q and side >= 1.5 * _SMALLEST_WITH_TEXT
+    # No path across the tiles misses four numbers in each, so it lies pale beneath them.
+    is_pale = writes_q and reading.has_values
+    _jumps(pen, grid, area, blend(theme.paper, theme.loop, 0.45) if is_pale else theme.loop)
     if side >= _SMALLEST_WITH_ARROWS and reading.has_marks:
         _policy_arrows(pen, grid, states, reading, side >= _SMALLEST_WITH_TEXT)
-    _jumps(pen, grid, area)
+    for key in states if writes_q else ():
+        for (text, _level), heading in zip(reading.q_tiles(key), HEADINGS, strict=False):
+            at = grid.centre(key) + heading * (35 if heading.real else 42)
+            _fitted(pen, text, at, 42 if heading.real else 62, 17, theme.ink, 500)
     for key in keys if side >= _SMALLEST_WITH_TEXT else ():
         _words(pen, grid, key, reading)
     if side < _SMALLEST_WITH_TEXT and grid.start is not None:
@@ -87,14 +94,11 @@ def _fill(pen: Pen, box: Box, width: int, colours: Sequence[str]) -> None:
     pen.painter.drawImage(qt_rect(box), image)
 
 
-def _q_triangles(pen: Pen, centre: complex, qs: Sequence[tuple[str, int]], written: bool) -> None:
-    for (text, level), heading in zip(qs, HEADINGS, strict=False):
+def _q_triangles(pen: Pen, centre: complex, qs: Sequence[tuple[str, int]]) -> None:
+    for (_text, level), heading in zip(qs, HEADINGS, strict=False):
         corners = [centre + _HALF * heading * corner for corner in (0, 1 + 1j, 1 - 1j)]
         pen.style(tint(pen.theme, level), pen.theme.faint, 0)
         pen.painter.drawConvexPolygon(QPolygonF(list(map(qt_point, corners))))
-        if written:
-            at = centre + heading * (35 if heading.real else 42)
-            _fitted(pen, text, at, 46 if heading.real else 62, 17, pen.theme.ink, 500)
 
 
 def _policy_arrows(pen: Pen, grid: Grid, keys: list[int], reading: Reading, small: bool) -> None:
@@ -127,15 +131,15 @@ def _class_borders(pen: Pen, grid: Grid, keys: list[int], reading: Reading, widt
                 pen.painter.drawLine(*map(qt_point, ends))
 
 
-def _jumps(pen: Pen, grid: Grid, area: Box) -> None:
+def _jumps(pen: Pen, grid: Grid, area: Box, colour: str) -> None:
     for key, cell in grid.cells.items():
         if cell.jump is not None and cell.ground == "floor" and cell.jump != key:
             a, b = grid.centre(key), grid.centre(cell.jump)
             aside = 42j * (a - b) / abs(b - a)  # Clear of the numbers in the middle of each tile.
             curve = Curve.arc(a + aside, b + aside, 0j)
             if Box.around(curve).grown(20).meets(area):
-                pen.disc(curve.start, 6, pen.theme.loop)
-                pen.curve(curve, pen.theme.loop, 2.6, head=True)
+                pen.disc(curve.start, 6, colour)
+                pen.curve(curve, colour, 2.6, head=True)
 
 
 def _words(pen: Pen, grid: Grid, key: int, reading: Reading) -> None:
@@ -147,9 +151,10 @@ def _words(pen: Pen, grid: Grid, key: int, reading: Reading) -> None:
         name = {"goal": _("goal"), "pit": _("pit"), "cliff": _("cliff")}[cell.ground]
         valued = cell.is_state and reading.has_values
         # A goal that is paid on entering is itself worth 0, so its reward is set apart.
-        title = f"{name} {reward}" if valued else name
+        title = f"{name} {reward}" if reading.has_values else name
         _fitted(pen, title, centre - 36j, 108, 19, theme.ink, 500)
-        _fitted(pen, reading.text(key) if valued else reward, centre + 4j, 100, 30, theme.ink, 600)
+        text = reading.text(key) if valued else "" if reading.has_values else reward
+        _fitted(pen, text, centre + 4j, 100, 30, theme.ink, 600)
         return
     crowded = reading.shows_q and reading.has_values
     if reading.has_values and not crowded:

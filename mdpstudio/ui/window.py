@@ -315,6 +315,7 @@ class Window(QMainWindow):
         if self.workspace.solo:
             text = _('Only the action "{name}" is drawn.').format(name=self.workspace.solo)
             self.banners.say("solo", text, [(_("Show all"), lambda: self.workspace.show_alone(""))])
+            self.canvas.clear_top(self.banners.shown["solo"].geometry().bottom())
 
     def _stop_clicking_episode(self) -> None:
         if self.canvas.tool is Tool.EPISODE:

@@ -127,6 +127,12 @@ def test_a_textbook_model_fits_a_wide_screen(name):
     assert box.height < 625
 
 
+def test_wear_is_a_row_with_chance_above_it():
+    states = tidied(mdpstudio.load("example:machine-replacement").document).states.values()
+    assert len({state.position.imag for state in states}) == 1
+    assert [a.dot.imag < 0 for s in states for a in s.actions if a.has_dot] == [True] * 3
+
+
 def test_three_states_that_all_lead_to_all_get_nine_clear_labels():
     row = (Action("", tuple(Arrow(target, "1/3", "-10.5") for target in range(3))),)
     tidy = tidied(Document(Slots(State(n, 260 * i + 0j, actions=row) for i, n in enumerate("ABC"))))

@@ -118,6 +118,12 @@ def test_one_click_adds_a_missing_parameter(document):
     assert not check(fix.apply(document)).errors
 
 
+def test_one_click_adds_every_missing_parameter():
+    document = typed("A go B 1 x; B go End 1 y+z")
+    fix = fixes_for(check(document).errors[0], document)[-1]
+    assert (fix.title, check(fix.apply(document)).errors) == ("Add all 3", ())
+
+
 def test_the_slider_holds_the_value_and_a_formula_has_none():
     def ends(document):
         return slider_range(document.parameters[0])

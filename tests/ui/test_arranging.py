@@ -1,7 +1,7 @@
 """The palette, the clipboard, snapping, lining up, notes, names, finding and tidying."""
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
@@ -78,6 +78,34 @@ def test_align_and_distribute(user):
     user.menu("Arrange", "Align in a Row")
     user.menu("Arrange", "Distribute Across")
     assert [user.centre(name) for name in "ABC"] == [QPoint(x, 170) for x in (100, 400, 700)]
+
+
+def test_aligning_across_a_row_hides_no_state(user):
+    user.add_states(A=(200, 200), B=(450, 200))
+    user.press("Ctrl+A")
+    user.menu("Arrange", "Align in a Column")
+    a, b = places(user).values()
+    assert a.real == b.real
+    assert abs(a - b) > 2 * user.figure("A").node.radius
+
+
+def test_ctrl_d_duplicates_where_the_platform_also_deletes_with_it(student, monkeypatch):
+    bindings, delete = QKeySequence.keyBindings, QKeySequence.StandardKey.Delete
+    on_x11 = [QKeySequence("Del"), QKeySequence("Ctrl+D")]
+    monkeypatch.setattr(
+        QKeySequence, "keyBindings", lambda k: on_x11 if k == delete else bindings(k)
+    )
+    other = User(student.qtbot, student.window.open_another())
+    other.add_states(A=(200, 200))
+    other.press("Ctrl+A", "Ctrl+D")
+    assert list(places(other)) == ["A", "A 2"]
+
+
+def test_select_all_offers_the_arrows_fields_too(student):
+    student.press("Ctrl+A")
+    student.tab(student.window.inspector)
+    student.fill("Reward", "4\n")
+    assert {row[4] for row in student.rows()} == {"4"}
 
 
 def test_a_duplicate_keeps_its_arrows_and_takes_the_next_name(student):

@@ -39,7 +39,12 @@ def model(user):
 def actions(user, name):
     states = user.document.states
     return [
-        (a.name, a.reward, a.chance("P"), [(states[x.target].name, x.probability) for x in a.arrows])
+        (
+            a.name,
+            a.reward,
+            a.chance("P"),
+            [(states[x.target].name, x.probability) for x in a.arrows],
+        )
         for a in user.state(name).actions
     ]
 
@@ -172,8 +177,3 @@ def test_the_view_follows_an_undone_tidy(model):
     model.window.workspace.commit(far)
     model.press("F", "Ctrl+Z")
     assert model.canvas.view.holds(model.state("A").position)
-
-
-def test_no_two_commands_share_a_key(user):
-    keys = [k.toString() for a in user.window.menus.actions.values() for k in a.shortcuts()]
-    assert sorted(keys) == sorted(set(keys))

@@ -91,8 +91,8 @@ class TablePanel(QWidget):
 
     def _follow(self) -> None:
         order = self.view.order
-        self._count.setText(
-            ngettext("{n:,} row", "{n:,} rows", len(order.lines)).format(n=len(order.lines))
-        )
+        rows = ngettext("{n:,} row", "{n:,} rows", len(order.lines))
+        found = ngettext("{n:,} row matches", "{n:,} rows match", len(order.lines))
+        self._count.setText((found if order.filter else rows).format(n=len(order.lines)))
         text = _("These rows are made from the grid. To edit them: Edit > Turn into a Drawing.")
         self._note.say(text if order.document.grid else "")
