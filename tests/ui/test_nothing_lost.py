@@ -116,6 +116,14 @@ def test_the_table_spells_names_as_the_canvas_does(model):
     assert [state.name for state in model.document.states.values()] == ["A", "B", "C", "s₁"]
 
 
+def test_a_half_typed_field_is_kept_when_the_selection_moves_under_it(model):
+    model.tab(model.window.inspector)
+    model.window.workspace.select([Ref(0, 0, 0)])
+    model.fill("Action", "stay")
+    model.window.workspace.select([Ref(2)])
+    assert actions(model, "A")[1][3] == [("A", ""), ("B", "0.3")]
+
+
 def test_typing_calls_off_a_slow_tidy(model, monkeypatch):
     release = Event()
     monkeypatch.setattr(tidying, "tidied", lambda *_a, **_k: release.wait(20) and Document())

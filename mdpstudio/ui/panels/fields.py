@@ -23,7 +23,7 @@ class ShortInput(QLineEdit):
         super().__init__()
         self._complain, self._just_focused = complain, False
         self.setAccessibleName(name)
-        self.editingFinished.connect(self._commit)
+        self.editingFinished.connect(self.commit)
 
     def read(self) -> str:
         raise NotImplementedError
@@ -56,7 +56,7 @@ class ShortInput(QLineEdit):
             self.selectAll()  # These are short values, mostly replaced whole.
         self._just_focused = False
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
         if not self.isModified():
             return
         self.setModified(False)

@@ -32,6 +32,9 @@ class Inspector(Scroller):
     def _follow(self) -> None:
         if not self.isVisible():
             return
+        # Left until its page goes, a half-typed field would make its edit in the middle of that.
+        for line in self._lines() if self._fields() != self._shape else ():
+            line.commit()
         # The page is rebuilt only when its fields differ, so that Tab can move along it.
         if (shape := self._fields()) != self._shape:
             self._shape, self._kit = shape, PageKit(self._workspace, self.done.emit)
