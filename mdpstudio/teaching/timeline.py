@@ -47,7 +47,7 @@ def moment_at(run: Run, step: int) -> Moment:
     if step <= 0:
         return START
     sweep = bisect_left(run.steps, step)
-    at_once = run.steps[sweep] - run.steps[sweep - 1] < len(run.order)
+    at_once = run.steps[sweep] - run.steps[sweep - 1] != len(run.order)
     return Moment(sweep, None if at_once else step - run.steps[sweep - 1])
 
 

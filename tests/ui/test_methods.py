@@ -184,3 +184,12 @@ def test_a_second_run_is_not_shown_beside_another_tabs_numbers(student):
     assert not student.window.panes.view.isVisible()
     student.tab(student.window.solver)
     assert student.window.panes.view.isVisible()
+
+
+def test_two_methods_step_through_a_model_of_terminal_states(student):
+    method(student, "Policy iteration")
+    student.push("Options")
+    student.pick(student.window.solver.options.rival, "Beside: Value iteration, in place")
+    student.canvas.setFocus()
+    student.press("Ctrl+A", "T", "Esc", "Right")
+    assert shown(student) == ["0"] * 5
