@@ -34,7 +34,7 @@ def until(condition: Callable[[], object]) -> None:
 def forget(window: Window) -> None:
     """The same drawing with nothing remembered of its solutions."""
     checked = window.workspace.checked
-    window.workspace.checked = replace(checked, meaning=Token(), dynamics=Token())
+    window.workspace.checked = replace(checked, meaning=Token(), shape=Token())
 
 
 def p95(act: Callable[[int], object], between: Callable[[], object] = lambda: rest(8)) -> float:
