@@ -329,7 +329,8 @@ class Canvas(Stage):
             return len(self.diagram.nodes_in(box)) + 0.5 * (not self.view.contains(box))
 
         # Beside the thing, so that it stays in sight, and over as few states as can be.
-        centre = min((at + down, at - down, at + across, at - across), key=in_the_way)
+        ways = (down, -down, across, -across, down + 52j, -down - 52j)
+        centre = min((at + way for way in ways), key=in_the_way)
         self.editor.place(self.camera.to_widget(centre), self)
 
 

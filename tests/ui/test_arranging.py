@@ -62,6 +62,12 @@ def test_an_arrows_head_is_dragged_to_another_state(student):
     assert ("Class 2", "Sleep", "Facebook") in [row[:3] for row in student.rows()]
 
 
+def test_a_new_arrows_editor_hides_neither_of_its_states(user):
+    user.add_states(A=(250, 200), B=(550, 200))
+    user.drag(user.rim("A"), user.centre("B"))
+    assert not user.canvas.diagram.nodes_in(user.canvas.camera.area(user.canvas.editor.geometry()))
+
+
 def test_a_drag_snaps_into_line_and_onto_its_spacing(user):
     user.add_states(A=(150, 150), B=(350, 150), C=(500, 350))
     user.drag(user.centre("C"), QPoint(546, 155), release=False)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mdpstudio.diagram.lettering import shortened
+from mdpstudio.i18n import _
 from mdpstudio.model.model import Floats
 from mdpstudio.model.numerals import rounded
 from mdpstudio.ui.fonts import sans
@@ -123,6 +124,8 @@ class Plot(QWidget):
                     {},
                 )
                 lines.insert(0, upright | {"connect": "pairs"})
+                key = "⋮ " + _("now") if current else "│ " + _("policy changes")
+                entries.append(key.replace(" ", "&nbsp;"))
         self._curves += [plot.plot() for _more in range(len(lines) - len(self._curves))]
         for curve, line in zip(self._curves, lines, strict=False):
             curve.setData(**line)

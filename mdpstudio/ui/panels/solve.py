@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
@@ -169,12 +170,15 @@ class SolvePanel(Scroller):
         self._player.solve()
 
     def _size_plot(self) -> None:
-        self.table.setMinimumHeight(ROW * (2 if self.plots.current else 6))
+        rows = min(len(self._workspace.document.states), 3 if self.plots.current else 5)
+        self.table.setMinimumHeight(ROW * (1 + rows) + 4)
         self.plot.take_share_of(self.height(), 0.85 if self.plots.current else 0.5)
 
     def _choose_plot(self) -> None:
         self._size_plot()
         self.plot.draw()
+        # Once the page has been laid out again.
+        QTimer.singleShot(30, self, lambda: self.ensureWidgetVisible(self.plot, 0, 8))
 
     def _chart(self) -> Chart | str:
         player, ticks, workspace = self._player, self._plotted, self._workspace
@@ -193,6 +197,7 @@ class SolvePanel(Scroller):
 
     def _follow_document(self) -> None:
         self._complaint.say("")
+        self._size_plot()
         self._follow_axis()
         self._follow_player()
 
