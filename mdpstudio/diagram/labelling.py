@@ -76,15 +76,19 @@ class Obstacles:
             first = self._own.first_point[link.ref]
             points = np.concatenate((points[:first], points[first + len(link.points) :]))
             own = link.points[-2:].repeat(3) if caption.rides else link.points
-        apart = centres[:, None] - np.concatenate((own, within(points, area.grown(half.real + 16))))
+        near = within(points, area.grown(half.real + 16))
+        apart = centres[:, None] - np.concatenate((own, near))
         gap = np.maximum(np.abs(apart.real) - half.real, np.abs(apart.imag) - half.imag)
         others = gap[:, len(own) :]
         cost += (gap < 2).sum(axis=1) + 3 * (others < _GRAZE).any(axis=1)
-        if link and link.ref.arrow < 0 and not caption.problem:  # A dot's name may stand far off.
-            cost += 2 * _cut_off(centres, link, centres[0] - apart[0, len(own) :])
         # Next to another arrow, a label could be taken for that one's.
         taste = 0.04 * (others < 16).sum(axis=1) + 0.08 * np.arange(len(spots)).clip(max=30)
         best = int((cost + taste).argmin())
+        # A dot's name may stand far off. Its best spot is seldom cut off, so that is tried first.
+        stem = link if link and link.ref.arrow < 0 and not caption.problem else None
+        if stem and _cut_off(centres[[best]], stem, near)[0]:
+            cost += 2 * _cut_off(centres, stem, near)
+            best = int((cost + taste).argmin())
         return best, not cost[best]
 
 

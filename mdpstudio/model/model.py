@@ -15,8 +15,30 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
 
+class Rows:
+    """Arrays of rows, grouped by state, and of arrows, grouped by row."""
+
+    first_row: Ints
+    first_arrow: Ints
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The state of each row."""
+        return owners(self.first_row)
+
+    @cached_property
+    def row_of(self) -> Ints:
+        """The row of each arrow."""
+        return owners(self.first_arrow)
+
+    @cached_property
+    def source(self) -> Ints:
+        """The state that each arrow leaves."""
+        return self.owner[self.row_of]
+
+
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Rows):
     """A row for each (state, action), in order, and an entry for each arrow that can be taken.
 
     A terminal state has one unnamed row that loops to itself and pays the state's reward. Solvers
@@ -52,21 +74,6 @@ class Model:
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.states)}
-
-    @cached_property
-    def owner(self) -> Ints:
-        """The state of each row."""
-        return owners(self.first_row)
-
-    @cached_property
-    def row_of(self) -> Ints:
-        """The row of each arrow."""
-        return owners(self.first_arrow)
-
-    @cached_property
-    def source(self) -> Ints:
-        """The state that each arrow leaves."""
-        return self.owner[self.row_of]
 
     def rows(self, state: int) -> range:
         return range(self.first_row[state], self.first_row[state + 1])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mdpstudio.model.model import Bools, Floats, Ints, Model, offsets, owners
+from mdpstudio.model.model import Bools, Floats, Ints, Model, Rows, offsets
 from mdpstudio.model.policy import Policy
 
 Numbers = NDArray[Any]  # Floats, or Fractions in an object array.
@@ -18,7 +18,7 @@ EPSILON = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True, eq=False)
-class Bellman:
+class Bellman(Rows):
     """A model's rows, always to be maximised: costs are negated on the way in."""
 
     first_row: Ints
@@ -56,21 +56,6 @@ class Bellman:
     @property
     def n_states(self) -> int:
         return len(self.first_row) - 1
-
-    @cached_property
-    def owner(self) -> Ints:
-        """The state of each row."""
-        return owners(self.first_row)
-
-    @cached_property
-    def row_of(self) -> Ints:
-        """The row of each arrow."""
-        return owners(self.first_arrow)
-
-    @cached_property
-    def source(self) -> Ints:
-        """The state that each arrow leaves."""
-        return self.owner[self.row_of]
 
     @cached_property
     def gamma(self) -> Numbers:

@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QToolTip
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.hits import Hit, Part
 from mdpstudio.editing import gestures
-from mdpstudio.editing.gestures import Context, Pointer, Step, Tool, Typing
+from mdpstudio.editing.selection import selectable, with_its_parts
+from mdpstudio.editing.steps import Context, Pointer, Step, Tool, Typing
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref, StateId
 from mdpstudio.model.problems import Problem
 from mdpstudio.ui import overlay
+from mdpstudio.ui.card_editor import CardEditor
 from mdpstudio.ui.inline_editor import InlineEditor
 from mdpstudio.ui.note_editor import NoteEditor
 from mdpstudio.ui.pen import Pen
@@ -63,7 +65,7 @@ class Canvas(Stage):
     def __init__(self, workspace: Workspace, source: Source, theme: Theme) -> None:
         super().__init__(workspace, source, theme)
         self._tool = Tool.SELECT
-        self.editor: InlineEditor | NoteEditor | None = None
+        self.editor: CardEditor | None = None
         self.focus: StateId | None = None  # On a crowded drawing, the state that is pointed at.
         self._resting = QTimer(self, singleShot=True, interval=350)
         self._resting.timeout.connect(self._focus_on_hover)
@@ -176,7 +178,7 @@ class Canvas(Stage):
             else:
                 self.hold_still()
                 self.picked.emit(
-                    hit and gestures.selectable(self.workspace.document, hit.ref), pointer.shift
+                    hit and selectable(self.workspace.document, hit.ref), pointer.shift
                 )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -211,7 +213,7 @@ class Canvas(Stage):
         self.cancel_gesture()
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             hit = self._hit_at(event.pos())
-            ref = hit and gestures.selectable(self.workspace.document, hit.ref)
+            ref = hit and selectable(self.workspace.document, hit.ref)
             if ref not in self.workspace.selection:
                 self.workspace.select([ref] if ref else [])
         self.menu_wanted.emit(event.pos())
@@ -279,9 +281,7 @@ class Canvas(Stage):
             if hit is None or hit.ref != Ref(-1 if self.focus is None else self.focus):
                 self.focus = None
                 self._resting.start()
-            self.workspace.point_at(
-                gestures.with_its_parts(self.workspace.document, hit.ref) if hit else ()
-            )
+            self.workspace.point_at(with_its_parts(self.workspace.document, hit.ref) if hit else ())
             self.hinted.emit(self.hint)
             self.update()
 

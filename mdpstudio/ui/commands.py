@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 
 from mdpstudio.editing import edits
 from mdpstudio.editing.arranging import align, distribute
-from mdpstudio.editing.gestures import Tool
+from mdpstudio.editing.steps import Tool
 from mdpstudio.i18n import _
 from mdpstudio.ui import clipboard, policy_commands
 from mdpstudio.ui import edit_commands as edit

@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mdpstudio.editing import arranging, edits, grids
-from mdpstudio.editing.gestures import Step, Tool, Typing, selected_states
+from mdpstudio.editing.selection import selected_states
+from mdpstudio.editing.steps import Step, Tool, Typing
 from mdpstudio.i18n import _
 from mdpstudio.model.document import NOTE, Document, Ref, State
 from mdpstudio.model.validation import check

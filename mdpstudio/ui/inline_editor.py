@@ -1,32 +1,18 @@
 """The small card in which a state, an action or an arrow is edited where it is drawn."""
 
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
 from mdpstudio.editing import edits, forms
-from mdpstudio.editing.gestures import Typing
 from mdpstudio.errors import InputError
 from mdpstudio.model.names import clean_text
+from mdpstudio.ui.card_editor import CardEditor
 from mdpstudio.ui.widgets import column, label, row
-from mdpstudio.ui.workspace import Workspace
-
-LEAVES_OPEN = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
-class InlineEditor(QFrame):
-    """Enter, or a click elsewhere, accepts. Esc keeps the thing as it was before the typing."""
-
-    closed = Signal()
-    refused = Signal(str)
-
-    def __init__(
-        self, canvas: QWidget, workspace: Workspace, typing: Typing, gesture: object
-    ) -> None:
-        super().__init__(canvas)
-        self.setObjectName("card")
-        self.typing = typing
-        self._workspace, self._gesture, self._open = workspace, gesture, True
+class InlineEditor(CardEditor):
+    def _build(self) -> None:
+        workspace, typing = self._workspace, self.typing
         document, ref = workspace.document, typing.ref
         policy = "" if typing.is_new else workspace.named_policy
         self._fields = forms.inline_fields(document, ref, typing.new_target is not None, policy)
@@ -45,9 +31,6 @@ class InlineEditor(QFrame):
         layout = column(row(*columns), self._complaint)
         layout.setContentsMargins(8, 6, 8, 8)
         self.setLayout(layout)
-        self.setCursor(Qt.CursorShape.ArrowCursor)
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(self.inputs[self._fields[0].key])
         self._state = document.states[ref.state]
         self._first_key = ref.is_arrow and not any(action.name for action in self._state.actions)
@@ -67,12 +50,7 @@ class InlineEditor(QFrame):
         line.setFocus()
         line.selectAll()
 
-    def place(self, centre: QPointF, room: QWidget) -> None:
-        keep_inside(self, centre, room)
-
-    def accept(self, may_stay: bool = False) -> None:
-        if not self._open:
-            return
+    def _commit(self, may_stay: bool) -> None:
         document, ref, complaint = self._workspace.document, self.typing.ref, ""
         # The action goes last, since it can move the arrow and take its numbers along.
         for field in sorted(self._fields, key=lambda each: each.key == "action"):
@@ -90,13 +68,6 @@ class InlineEditor(QFrame):
         if complaint:
             self.refused.emit(complaint)
 
-    def dismiss(self) -> None:
-        if self._open:
-            self._open = False
-            self.closed.emit()
-            self.hide()
-            self.deleteLater()
-
     def focusNextPrevChild(self, forward: bool) -> bool:
         lines = list(self.inputs.values())
         current = next((i for i, line in enumerate(lines) if line.hasFocus()), 0)
@@ -104,19 +75,6 @@ class InlineEditor(QFrame):
             Qt.FocusReason.TabFocusReason
         )
         return True
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.accept(may_stay=True)
-        elif event.key() == Qt.Key.Key_Escape:
-            self.dismiss()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFocusEvent) and event.lostFocus():
-            inside = QApplication.focusWidget() in self.inputs.values()
-            if not inside and event.reason() not in LEAVES_OPEN:
-                self.accept()
-        return False
 
     def _complain(self, line: QLineEdit, text: str) -> None:
         self._complaint.setText(text)
@@ -141,9 +99,3 @@ class InlineEditor(QFrame):
     def _offer_reward(self, action: str) -> None:
         if not self.inputs["reward"].isModified():
             self.inputs["reward"].setText(edits.shared_reward(self._state, clean_text(action)))
-
-
-def keep_inside(editor: QWidget, centre: QPointF, room: QWidget) -> None:
-    x = max(4, min(centre.x() - editor.width() / 2, room.width() - editor.width() - 4))
-    y = max(4, min(centre.y() - editor.height() / 2, room.height() - editor.height() - 4))
-    editor.move(round(x), round(y))

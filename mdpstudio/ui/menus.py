@@ -8,7 +8,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from mdpstudio.editing.fixes import fixes_for
-from mdpstudio.editing.gestures import Tool, selected_states
+from mdpstudio.editing.selection import selected_states
+from mdpstudio.editing.steps import Tool
 from mdpstudio.errors import StudioError
 from mdpstudio.formats.examples import EXAMPLES, PREFIX
 from mdpstudio.i18n import _

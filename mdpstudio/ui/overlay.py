@@ -6,8 +6,8 @@ from mdpstudio.diagram.hits import Hit, Part, head_of, spare_dot
 from mdpstudio.diagram.notes import note_shape
 from mdpstudio.diagram.routing import arc_between
 from mdpstudio.diagram.shapes import DOT_RADIUS
-from mdpstudio.editing.gestures import Sketch
 from mdpstudio.editing.history import Selection
+from mdpstudio.editing.steps import Sketch
 from mdpstudio.model.document import Ref, StateId
 from mdpstudio.model.grid import CELL, HEADINGS
 from mdpstudio.teaching.reading import Reading

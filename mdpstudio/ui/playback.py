@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal, SignalInstance
 
-from mdpstudio.editing.gestures import selected_states
+from mdpstudio.editing.selection import selected_states
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import StateId
 from mdpstudio.teaching.atlas import Atlas

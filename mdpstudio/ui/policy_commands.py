@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mdpstudio.editing import policies
-from mdpstudio.editing.gestures import Step, Tool, Typing
+from mdpstudio.editing.steps import Step, Tool, Typing
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import OPTIMAL

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation
 
 from mdpstudio.diagram.tidy import tidied
 from mdpstudio.editing import edits
-from mdpstudio.editing.gestures import selected_states
+from mdpstudio.editing.selection import selected_states
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
 from mdpstudio.solvers.cancelling import checkpoint

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from mdpstudio.editing.gestures import Tool
+from mdpstudio.editing.steps import Tool
 from mdpstudio.i18n import _
 from mdpstudio.ui.canvas import Canvas
 from mdpstudio.ui.widgets import ShortLabel, action_button, row, styled

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QTabWidget, QWidget
 
-from mdpstudio.editing.gestures import Tool
+from mdpstudio.editing.steps import Tool
 from mdpstudio.errors import FileError
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref

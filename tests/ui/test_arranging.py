@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 import mdpstudio
 from mdpstudio.diagram.hits import head_of
-from mdpstudio.editing.gestures import Tool
+from mdpstudio.editing.steps import Tool
 from mdpstudio.model.document import Ref
 from mdpstudio.solvers.cancelling import stop_signal
 from mdpstudio.ui import tidying

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from mdpstudio.editing import table_edits as table
 from mdpstudio.editing.blocks import Texts
 from mdpstudio.editing.edits import require_drawing
-from mdpstudio.editing.gestures import selectable
+from mdpstudio.editing.selection import selectable
 from mdpstudio.editing.spelling import spelt, with_greek
 from mdpstudio.editing.table_edits import ACTION, NEXT, PROBABILITY, REWARD, STATE, TITLES, Cells
 from mdpstudio.editing.table_order import Line, Order

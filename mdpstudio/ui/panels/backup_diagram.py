@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from mdpstudio.diagram.geometry import Box, segment_distance
-from mdpstudio.editing.gestures import selectable
+from mdpstudio.editing.selection import selectable
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
 from mdpstudio.teaching.atlas import Atlas

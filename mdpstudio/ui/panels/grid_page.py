@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QGridLayout
 from mdpstudio.editing import grids
 from mdpstudio.editing.brushes import BRUSHES, Brush, Kind, brushed
 from mdpstudio.editing.forms import Field
-from mdpstudio.editing.gestures import selected_states
+from mdpstudio.editing.selection import selected_states
 from mdpstudio.editing.spelling import with_greek
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _

@@ -32,12 +32,11 @@ class Inspector(Scroller):
     def _follow(self) -> None:
         if not self.isVisible():
             return
-        # Left until its page goes, a half-typed field would make its edit in the middle of that.
-        for line in self._lines() if self._fields() != self._shape else ():
-            line.commit()
         # The page is rebuilt only when its fields differ, so that Tab can move along it.
-        if (shape := self._fields()) != self._shape:
-            self._shape, self._kit = shape, PageKit(self._workspace, self.done.emit)
+        if self._fields() != self._shape:
+            for line in self._lines():  # Or a half-typed field would commit during the rebuild.
+                line.commit()
+            self._shape, self._kit = self._fields(), PageKit(self._workspace, self.done.emit)
             typing = [line.accessibleName() for line in self._lines() if line.hasFocus()]
             self.set_page(page(column(*self._parts(), None, spacing=10)))
             # Otherwise the keys meant for the next field would reach the canvas, and delete there.

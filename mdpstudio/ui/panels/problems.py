@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
 from mdpstudio.editing.fixes import Fix, fixes_for
-from mdpstudio.editing.gestures import selectable
+from mdpstudio.editing.selection import selectable
 from mdpstudio.i18n import _
 from mdpstudio.model.problems import Kind, Problem
 from mdpstudio.ui.widgets import Scroller, add_item, button, column, label, page, row

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from mdpstudio.editing import edits, forms
-from mdpstudio.editing.gestures import selected_states, with_its_parts
+from mdpstudio.editing.selection import selected_states, with_its_parts
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import Document, Ref, State, StateId
 from mdpstudio.ui.palette import STATE_COLOURS

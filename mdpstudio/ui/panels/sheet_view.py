@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip
 
-from mdpstudio.editing.gestures import selectable
+from mdpstudio.editing.selection import selectable
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
 from mdpstudio.teaching.matrix import Block, Cell, Sheet

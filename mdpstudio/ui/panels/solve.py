@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from mdpstudio.diagram.lettering import shortened
 from mdpstudio.editing import policies
-from mdpstudio.editing.gestures import selected_states
+from mdpstudio.editing.selection import selected_states
 from mdpstudio.i18n import _
 from mdpstudio.model.names import OPTIMAL, policy_name
 from mdpstudio.solvers.horizon import LONGEST_HORIZON

@@ -6,7 +6,7 @@ from fractions import Fraction
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from mdpstudio.editing.gestures import selected_states
+from mdpstudio.editing.selection import selected_states
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.expressions import evaluate
 from mdpstudio.model.numerals import exact_text
