@@ -20,6 +20,7 @@ from mdpstudio.model.problems import Problem
 # it only the neighbours are redone, and where a label goes can depend on which came first.
 SMALL_ARROWS = 48
 _MOST_NEIGHBOURS = 40
+RULER = 48  # Beside a grid, for the numbers of its rows and columns.
 _LABEL_ROOM = 130
 _FAR = 6000
 _MEASURED = 300  # Beyond this many arrows, building every figure only to fit the view is too slow.
@@ -197,7 +198,7 @@ class Diagram:
     def bounds(self) -> Box | None:
         boxes = [note_shape(note).box for note in self.document.notes.values()]
         if grid := self.document.grid:
-            corners = [0j, grid.centre(grid.rows * grid.columns - 1)]
+            corners = [-RULER * (1 + 0.6j), grid.centre(grid.rows * grid.columns - 1)]
             boxes.append(Box.around(corners).grown(CELL / 2 + 4))
         elif self.arrow_count <= _MEASURED and len(self.nodes) <= _MEASURED:
             boxes += [figure.box for figure in self.figures(self.nodes)]

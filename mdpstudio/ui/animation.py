@@ -90,7 +90,7 @@ def _walk(pen: Pen, diagram: Diagram, area: Box, walk: Walk, progress: float) ->
             painting.paint_notes(pen, figure, walk.marks(ref.state), area)
         if diagram.document.grid and (target := diagram.document.arrow(ref).target) != ref.state:
             step = Curve.arc(diagram.nodes[ref.state].centre, diagram.nodes[target].centre, 0.08j)
-            short_of = 14 / abs(step.end - step.start)
+            short_of = 30 / abs(step.end - step.start)
             pen.curve(step.part(short_of, 1 - short_of), theme.active, THICK, head=True)
     at = _perch(node)
     t = _eased(progress) * 1.4 - 0.2
@@ -126,8 +126,8 @@ def _halo(pen: Pen, node: Node) -> None:
 
 
 def _perch(node: Node) -> complex:
-    """Where the token rests, clear of the name."""
-    return node.centre + 1j * (node.radius * 0.45 + 6 * len(node.name)) * bool(node.name)
+    """Where the token rests, clear of the name, or of a tile's number."""
+    return node.centre + 1j * (node.radius * 0.45 + 6 * len(node.name) if node.name else 36)
 
 
 def _eased(progress: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QImage, QPolygonF
 
-from mdpstudio.diagram.diagram import Diagram
+from mdpstudio.diagram.diagram import RULER, Diagram
 from mdpstudio.diagram.geometry import Box, Curve
 from mdpstudio.i18n import _
 from mdpstudio.model.grid import CELL, HEADINGS, Cell, Grid
@@ -29,6 +29,11 @@ def paint_tiles(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> None
         _span(area.top, area.bottom, grid.rows),
         _span(area.left, area.right, grid.columns),
     )
+    if side >= _SMALLEST_WITH_TEXT:
+        for row in rows:
+            pen.text(f"r{row}", complex(-_HALF - RULER / 2, CELL * row), theme.quiet, 400, 17)
+        for column in columns:
+            pen.text(f"c{column}", complex(CELL * column, -_HALF - RULER / 3), theme.quiet, 400, 17)
     if not rows or not columns:
         return
     keys = [row * grid.columns + column for row in rows for column in columns]

@@ -95,6 +95,7 @@ def test_a_grid_saves_as_a_grid_exports_and_turns_into_a_drawing(user, tmp_path)
     mdpstudio.render(mdpstudio.load(tmp_path / "cliff.mdp"), tmp_path / "cliff.svg", values=True)
     texts = re.findall(r">([^<]*)</text>", (tmp_path / "cliff.svg").read_text(encoding="utf-8"))
     assert (texts.count("cliff −100"), texts.count("−14")) == (10, 1)
+    assert {"r0", "r3", "c0", "c11"} <= set(texts)
     user.menu("Edit", "Turn into a Drawing")
     assert_textbook(user, "cliff.csv")
     assert edits.rename_state(user.document, 0, "Corner").grid is None

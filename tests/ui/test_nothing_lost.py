@@ -171,6 +171,13 @@ def test_a_jump_that_loses_its_target_loses_its_reward(user, way):
     assert (user.document.grid[0].jump, user.document.grid[0].reward) == (None, "")
 
 
+def test_shrinking_a_grid_says_what_it_drops(user):
+    begin(user, 3, 3)
+    paint(user, "Wall", (2, 0), (2, 1))
+    user.fill("Rows", "2\n")
+    assert "2 painted cells were dropped" in user.words()
+
+
 def test_a_renamed_parameter_is_renamed_in_the_brushes(user):
     begin(user, 2, 2)
     user.push("Add a parameter")

@@ -11,7 +11,7 @@ from mdpstudio.editing.forms import Field
 from mdpstudio.editing.selection import selected_states
 from mdpstudio.editing.spelling import with_greek
 from mdpstudio.errors import InputError
-from mdpstudio.i18n import _
+from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import Document
 from mdpstudio.model.expressions import evaluate, names_in
 from mdpstudio.model.grid import LONGEST_SIDE, STRONGEST_WIND
@@ -81,9 +81,9 @@ def brushes_part(kit: PageKit) -> Parts:
 
 def rules_part(kit: PageKit) -> Parts:
     sides = row(
-        kit.input(_side("rows", _("Rows"))),
+        kit.input(_side(kit, "rows", _("Rows"))),
         label("×", "quiet"),
-        kit.input(_side("columns", _("Columns"))),
+        kit.input(_side(kit, "columns", _("Columns"))),
     )
     form = QFormLayout()
     form.addRow(label(_("Rows × columns"), "quiet"), sides)
@@ -137,11 +137,20 @@ def _rule(key: str, title: str) -> Field:
     return _field(key, title, write)
 
 
-def _side(key: str, title: str) -> Field:
+def _side(kit: PageKit, key: str, title: str) -> Field:
     def write(document: Document, text: str) -> Document:
         assert document.grid
         size = {"rows": document.grid.rows, "columns": document.grid.columns}
-        return grids.resize(document, **size | {key: whole_number(text, 1, LONGEST_SIDE)})
+        resized = grids.resize(document, **size | {key: whole_number(text, 1, LONGEST_SIDE)})
+        assert resized.grid
+        if lost := len(document.grid.cells) - len(resized.grid.cells):
+            message = ngettext(
+                "{n} painted cell was dropped. Undo brings it back.",
+                "{n} painted cells were dropped. Undo brings them back.",
+                lost,
+            )
+            kit.complaint.say(message.format(n=lost))
+        return resized
 
     return _field(key, title, write)
 
