@@ -29,7 +29,7 @@ class Problem(NamedTuple):
         indices = {"s_indices": self.owner, "a_indices": self.action}
         return mdpstudio.from_arrays(self.P, self.r, self.gamma, **indices)
 
-    def shuffled(self, seed: int) -> "Problem":
+    def shuffled(self, seed: int) -> Problem:
         new = np.random.default_rng(seed).permutation(self.P.shape[1])
         rows = np.argsort(new[self.owner], kind="stable")
         P = csr_array((self.P.data, new[self.P.indices], self.P.indptr), self.P.shape)[rows]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mdpstudio.errors import InputError
 from mdpstudio.formats.examples import PREFIX
@@ -16,14 +16,17 @@ from mdpstudio.process import Discount, Process, Solved, as_model
 from mdpstudio.solvers.solution import Solution, state_index
 from mdpstudio.solvers.solving import policy_to_follow, solve_model
 from mdpstudio.ui.display import importing_qt, require_display
-
-if TYPE_CHECKING:
-    from mdpstudio.model.rates import Rates
-    from mdpstudio.solvers.analysis import Analysis
-    from mdpstudio.solvers.exploration import Endless
-    from mdpstudio.solvers.learning.results import Learning
-    from mdpstudio.solvers.paths import Paths
-    from mdpstudio.solvers.simulation import Simulation
+lazy from mdpstudio.extensions import rates_of, solve_extended
+lazy from mdpstudio.handouts.sheets import no_sheets
+lazy from mdpstudio.model.rates import Rates
+lazy from mdpstudio.solvers.analysis import Analysis
+lazy from mdpstudio.solvers.continuous import TimedAnalysis
+lazy from mdpstudio.solvers.episodes import DEFAULT_LIMIT, start_distribution
+lazy from mdpstudio.solvers.exploration import Endless
+lazy from mdpstudio.solvers.learning.plans import Plan
+lazy from mdpstudio.solvers.learning.results import Learning, course_for, learnt, usual_method
+lazy from mdpstudio.solvers.paths import Paths, sample_paths
+lazy from mdpstudio.solvers.simulation import Simulation, simulate_policy
 
 __all__ = [
     "Process",
@@ -61,7 +64,7 @@ def save(model: Process, path: str | PathLike[str], *, to: str | None = None) ->
 
 
 def solve(
-    model: "Process | Endless",
+    model: Process | Endless,
     *,
     discount: Discount | None = None,
     set: Mapping[str, Discount] | None = None,
@@ -92,8 +95,6 @@ def solve(
             found = solve_model(model._model, **given)
             parts = {field.name: getattr(found, field.name) for field in fields(found)}
             return Solved(**parts, _process=model, _sweeps=sweeps)
-    from mdpstudio.extensions import solve_extended
-
     return solve_extended(model, given | ({} if time_limit is None else {"time_limit": time_limit}))
 
 
@@ -105,14 +106,10 @@ def analyse(
     set: Mapping[str, Discount] | None = None,
     exact: bool = False,
     discount_rate: Discount | None = None,
-) -> "Analysis":
+) -> Analysis:
     """Classes, ergodicity, stationary distributions and absorption. Raises ModelError."""
-    from mdpstudio.solvers.analysis import Analysis
-
     model = _changed(model, discount, set, discount_rate)
     if rates := _rates(model):
-        from mdpstudio.solvers.continuous import TimedAnalysis
-
         return TimedAnalysis(rates, policy_to_follow(rates.uniformised(), policy), exact)
     return Analysis(policy_to_follow(model._model, policy), exact)
 
@@ -128,11 +125,8 @@ def simulate(
     start: str | None = None,
     limit: int | None = None,
     discount_rate: Discount | None = None,
-) -> "Simulation | Paths":
+) -> Simulation | Paths:
     """Sample episodes, each cut after `limit` steps or jumps. Raises ModelError."""
-    from mdpstudio.solvers.episodes import DEFAULT_LIMIT, start_distribution
-    from mdpstudio.solvers.simulation import simulate_policy
-
     model = _changed(model, discount, set, discount_rate)
     compiled = rates.uniformised() if (rates := _rates(model)) else model._model
     first = start_distribution(compiled, None if start is None else state_index(compiled, start))
@@ -144,8 +138,6 @@ def simulate(
         DEFAULT_LIMIT if limit is None else limit,
     )
     if rates:
-        from mdpstudio.solvers.paths import sample_paths
-
         return sample_paths(rates, *asked)
     return simulate_policy(*asked)
 
@@ -169,15 +161,11 @@ def learn(
     planning: int | None = None,
     confidence: float | None = None,
     progress: Callable[[int, int], object] | None = None,
-) -> "Learning":
+) -> Learning:
     """Estimate the values from sampled steps alone. Raises ModelError.
 
     `alpha` may be "1/n", and `epsilon` may fall with the episode k, as "1/k" or "0.5*0.99^k".
     """
-    from mdpstudio.solvers.episodes import start_distribution
-    from mdpstudio.solvers.learning.plans import Plan
-    from mdpstudio.solvers.learning.results import course_for, learnt, usual_method
-
     compiled = _changed(model, discount, set)._model
     numbers = {"alpha": alpha, "epsilon": epsilon, "limit": limit, "initial": initial, "seed": seed}
     own = {"trace_decay": trace_decay, "planning": planning, "confidence": confidence}
@@ -251,8 +239,6 @@ def worksheet(
     progress: Callable[[int, int], object] | None = None,
 ) -> list[Path]:
     """Write a sheet of questions and its key, or several with other numbers. Returns the files."""
-    from mdpstudio.handouts.sheets import no_sheets
-
     if hasattr(model, "moves") or as_model(model)._is_extended:
         raise no_sheets()
     with importing_qt():
@@ -285,9 +271,7 @@ def _changed(
     return changed
 
 
-def _rates(model: Process) -> "Rates | None":
+def _rates(model: Process) -> Rates | None:
     if not model._cargo.continuous or model._own.regulator:
         return None
-    from mdpstudio.extensions import rates_of
-
     return rates_of(model)

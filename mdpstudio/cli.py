@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextvars import copy_context
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mdpstudio import printing
 from mdpstudio.errors import InputError, ModelError, StudioError
@@ -16,9 +16,10 @@ from mdpstudio.printing import print_json, print_notices, print_table
 from mdpstudio.solvers import jit
 from mdpstudio.ui.display import importing_qt, require_display
 from mdpstudio.ui.importing import quick_imports
-
-if TYPE_CHECKING:
-    from mdpstudio.api import Process
+lazy from mdpstudio import api, desktop, printing_extensions
+lazy from mdpstudio.api import Process
+lazy from mdpstudio.formats.examples import EXAMPLES, PREFIX
+lazy from mdpstudio.solvers.simulation import Simulation
 
 DONE, MODEL_HAS_ERRORS, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
 
@@ -88,8 +89,6 @@ def _edit(options: argparse.Namespace) -> int:
 
 
 def _desktop(options: argparse.Namespace) -> int:
-    from mdpstudio import desktop
-
     if options.remove:
         paths, text = desktop.remove(), _("Removed {path}.")
     else:
@@ -104,8 +103,6 @@ def _desktop(options: argparse.Namespace) -> int:
 
 
 def _examples(options: argparse.Namespace) -> int:
-    from mdpstudio.formats.examples import EXAMPLES, PREFIX
-
     if options.name is None:
         print_table([_("Name"), _("Model")], list(EXAMPLES.items()))
         return DONE
@@ -113,8 +110,6 @@ def _examples(options: argparse.Namespace) -> int:
         raise InputError(_("Say where to copy it: mdpstudio examples NAME OUT.mdp"))
     if os.path.lexists(options.out):
         raise InputError(_("{path} exists already. Choose another name.").format(path=options.out))
-    from mdpstudio import api
-
     api.save(api.load(PREFIX + options.name.removeprefix(PREFIX)), options.out)
     return DONE
 
@@ -158,13 +153,9 @@ def _problem(
 
 
 def _solve(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-
     model = _loaded(options)
     solution = api.solve(model, **_given(options))
     if not isinstance(solution, api.Solution):
-        from mdpstudio import printing_extensions
-
         printing_extensions.show(solution, options.json)
     elif options.json:
         print_json(printing.solution_json(solution))
@@ -174,8 +165,6 @@ def _solve(options: argparse.Namespace) -> int:
 
 
 def _analyse(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-
     analysis = api.analyse(_loaded(options), **_given(options))
     when, other = (options.time, options.steps)[:: 1 if analysis.is_timed else -1]
     if other is not None:
@@ -188,13 +177,8 @@ def _analyse(options: argparse.Namespace) -> int:
 
 
 def _simulate(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-    from mdpstudio.solvers.simulation import Simulation
-
     simulation = api.simulate(_loaded(options), **_given(options))
     if not isinstance(simulation, Simulation):
-        from mdpstudio import printing_extensions
-
         printing_extensions.show(simulation, options.json)
     elif options.json:
         print_json(printing.simulation_json(simulation))
@@ -204,8 +188,6 @@ def _simulate(options: argparse.Namespace) -> int:
 
 
 def _learn(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-
     with printing.progress_bar(options.method or "") as progress:
         learning = api.learn(_loaded(options), progress=progress, **_given(options))
     if options.json:
@@ -216,8 +198,6 @@ def _learn(options: argparse.Namespace) -> int:
 
 
 def _convert(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-
     model = _loaded(options).with_discount(options.discount, options.discount_rate)
     lost = api.save(model, options.out, to=options.to)
     print_notices([*model.notices, *lost])
@@ -226,8 +206,6 @@ def _convert(options: argparse.Namespace) -> int:
 
 
 def _render(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-
     model = _loaded(options)
     own = {
         key: getattr(options, key) for key in ("values", "scenes", "table", "scale", "steps", "by")
@@ -247,8 +225,6 @@ def _render(options: argparse.Namespace) -> int:
 
 
 def _worksheet(options: argparse.Namespace) -> int:
-    from mdpstudio import api
-
     model = _loaded(options).with_discount(options.discount)
     with printing.progress_bar(options.out) as progress:
         paths = api.worksheet(
@@ -259,9 +235,7 @@ def _worksheet(options: argparse.Namespace) -> int:
     return DONE
 
 
-def _loaded(options: argparse.Namespace) -> "Process":
-    from mdpstudio import api
-
+def _loaded(options: argparse.Namespace) -> Process:
     return api.load(options.file, pick=options.pick).with_parameters(_settings(options))
 
 

@@ -60,7 +60,7 @@ def refresh() -> list[str]:
     for name, program in _INDEXERS.items():
         try:
             subprocess.run([program, folder / name], check=True, capture_output=True)
-        except (OSError, subprocess.CalledProcessError):
+        except OSError, subprocess.CalledProcessError:
             text = _("{program} is missing or failed, so file managers may not see the change.")
             notices.append(text.format(program=program))
     return notices

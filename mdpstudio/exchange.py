@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mdpstudio.errors import InputError
 from mdpstudio.formats.arrays import TOOLBOX, readings
@@ -13,10 +13,12 @@ from mdpstudio.formats.losses import losses, require_held
 from mdpstudio.i18n import _
 from mdpstudio.model.document import DEFAULT_DISCOUNT
 from mdpstudio.process import Discount, Process, as_model
-
-if TYPE_CHECKING:
-    from mdpstudio.formats.array_export import Arrays
-    from mdpstudio.formats.environment_export import Environment
+lazy from mdpstudio.formats.array_export import Arrays, arrays_of, discount_notices
+lazy from mdpstudio.formats.environment_export import Environment, environment_of
+lazy from mdpstudio.formats.environments import from_environment, require_gymnasium
+lazy from mdpstudio.formats.graph_reading import from_graph
+lazy from mdpstudio.formats.graphs import graph_of
+lazy from mdpstudio.formats.networks import from_network, network_of
 
 
 def from_arrays(
@@ -63,10 +65,8 @@ def from_quantecon(
     )
 
 
-def to_arrays(model: Process, layout: str = TOOLBOX, sparse: bool = False) -> "Arrays":
+def to_arrays(model: Process, layout: str = TOOLBOX, sparse: bool = False) -> Arrays:
     """For "pymdptoolbox", "quantecon" or "quantecon-pairs". Its `notices` say what was changed."""
-    from mdpstudio.formats.array_export import arrays_of, discount_notices
-
     cargo = _cargo_of(model)
     arrays = arrays_of(cargo.model, layout, sparse)
     lost = losses(cargo, SETTINGS)
@@ -75,19 +75,13 @@ def to_arrays(model: Process, layout: str = TOOLBOX, sparse: bool = False) -> "A
 
 def from_gymnasium(env: Any, discount: Discount = DEFAULT_DISCOUNT) -> Process:
     """From an environment that has a table P, or its id, such as "FrozenLake-v1"."""
-    from mdpstudio.formats.environments import from_environment
-
     return _compiled(_adopted(from_environment(env), discount))
 
 
-def to_gymnasium(model: Process) -> "Environment":
+def to_gymnasium(model: Process) -> Environment:
     """An environment with P, `states`, `actions`, `discount` and `notices` of what was changed."""
-    from mdpstudio.formats.environments import require_gymnasium
-
     cargo = _cargo_of(model)
     require_gymnasium()
-    from mdpstudio.formats.environment_export import environment_of
-
     return environment_of(cargo.model, losses(cargo, SETTINGS))
 
 
@@ -97,9 +91,6 @@ def from_networkx(graph: Any, discount: Discount | None = None) -> Process:
     Nodes may have a label, a reward, terminal, start, and pos or x and y. Wrong sums are not
     refused: they are among the model's `problems`.
     """
-    from mdpstudio.formats.graph_reading import from_graph
-    from mdpstudio.formats.networks import from_network
-
     model = _adopted(from_graph(from_network(graph)), discount)
     if (columns := model._cargo.columns) and not columns.discount and columns.has_rewards:
         message = _("The graph has no discount, so it is {gamma}.")
@@ -109,9 +100,6 @@ def from_networkx(graph: Any, discount: Discount | None = None) -> Process:
 
 def to_networkx(model: Process) -> Any:
     """A MultiDiGraph with an edge for each arrow. Its `notices` say what was left out."""
-    from mdpstudio.formats.graphs import graph_of
-    from mdpstudio.formats.networks import network_of
-
     cargo = _cargo_of(model)
     graph, notices = graph_of(cargo)
     network = network_of(graph)

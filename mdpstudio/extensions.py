@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
@@ -15,9 +15,9 @@ from mdpstudio.solvers.bounding import HIDDEN_TOLERANCE, USUAL_SECONDS, solve_en
 from mdpstudio.solvers.exploration import Endless, Moves, endless_of
 from mdpstudio.solvers.riccati import Control, best_control
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE
-
-if TYPE_CHECKING:
-    from mdpstudio.model.rates import Rates
+lazy from mdpstudio.model.rates import Rates
+lazy from mdpstudio.solvers.beliefs import Hidden
+lazy from mdpstudio.solvers.continuous import solve_rates, with_notices
 
 __all__ = ["from_rule", "lqr"]
 
@@ -54,8 +54,6 @@ def solve_extended(model: Process | Endless, options: Mapping[str, Any]) -> Any:
         tolerance = options.get("tolerance", DEFAULT_TOLERANCE)
         return solve_endless(model._replace(discount=gamma), tolerance, seconds)
     if model._cargo.continuous and not model._own.regulator:
-        from mdpstudio.solvers.continuous import solve_rates
-
         _only(
             options,
             _("A model in continuous time"),
@@ -74,16 +72,12 @@ def solve_extended(model: Process | Endless, options: Mapping[str, Any]) -> Any:
         return best_control(typed_system(regulator, document.continuous, document.scope))
     if checked.document.rule:
         return solve_extended(endless_of(checked.document), options)
-    from mdpstudio.solvers.beliefs import Hidden
-
     _only(options, _("A model with a hidden state"), "tolerance", "time_limit", "horizon")
     tolerance = options.get("tolerance", HIDDEN_TOLERANCE)
     return solve_hidden(Hidden(model._noted), tolerance, seconds, options.get("horizon"))
 
 
-def rates_of(model: Process) -> "Rates":
-    from mdpstudio.solvers.continuous import with_notices
-
+def rates_of(model: Process) -> Rates:
     return with_notices(model._cargo.rates, model.notices)
 
 

@@ -7,6 +7,7 @@ import gettext
 import locale
 import os
 import sys
+lazy import ctypes
 
 from mdpstudio.resources import RESOURCES, home
 
@@ -24,7 +25,7 @@ def saved_choice() -> str:
     """One of LANGUAGES, or else SYSTEM."""
     try:
         choice = (home() / _CHOICE_FILE).read_text("utf-8-sig").strip()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return SYSTEM
     return choice if choice in LANGUAGES else SYSTEM
 
@@ -56,8 +57,6 @@ def _system_locales() -> list[str]:
         if names := os.environ.get(variable):
             return names.split(":")
     if sys.platform == "win32":
-        import ctypes
-
         # The locale module knows only the regional format, which can differ from the display's.
         return [locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")]
     return []

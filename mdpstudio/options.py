@@ -4,6 +4,8 @@ import argparse
 from collections.abc import Callable, Mapping
 
 from mdpstudio.i18n import _
+lazy from mdpstudio.solvers.learning.plans import LEARNERS
+lazy from mdpstudio.solvers.methods import METHODS
 
 Run = Callable[[argparse.Namespace], int]
 Commands = Mapping[str, tuple[Run, str]]  # By name, with a line of help.
@@ -131,7 +133,4 @@ def command_parser(commands: Commands, wants_help: bool) -> argparse.ArgumentPar
 
 def _method_names() -> tuple[str, str]:
     """Only the help needs them, and importing them would slow every command."""
-    from mdpstudio.solvers.learning.plans import LEARNERS
-    from mdpstudio.solvers.methods import METHODS
-
     return ", ".join(METHODS), ", ".join(LEARNERS)

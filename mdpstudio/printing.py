@@ -8,34 +8,38 @@ from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
 
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.numerals import MINUS, bound_text, rounded, short_text
-
-if TYPE_CHECKING:
-    from mdpstudio.model.model import Model
-    from mdpstudio.solvers.analysis import Analysis
-    from mdpstudio.solvers.bellman import Numbers
-    from mdpstudio.solvers.continuous import TimedSolution
-    from mdpstudio.solvers.learning.results import Learning
-    from mdpstudio.solvers.paths import Paths
-    from mdpstudio.solvers.simulation import Simulation
-    from mdpstudio.solvers.solution import Solution
+lazy from mdpstudio.model.model import Model
+lazy from mdpstudio.solvers.analysis import Analysis
+lazy from mdpstudio.solvers.bellman import Numbers
+lazy from mdpstudio.solvers.continuous import TimedSolution
+lazy from mdpstudio.solvers.learning.results import Learning
+lazy from mdpstudio.solvers.paths import Paths
+lazy from mdpstudio.solvers.simulation import Simulation
+lazy from mdpstudio.solvers.solution import Solution
+lazy from mdpstudio.teaching.flow import class_name
 
 _MOST_EPISODES = 20
 _MOST_STEPS = 12
 _MOST_COLUMNS = 8
 
 
-def values_json(solution: "Solution | TimedSolution") -> dict[str, Any]:
+def values_json(solution: Solution | TimedSolution) -> dict[str, Any]:
     model, gain = solution.model, solution.gain
     if gain is None:
         return {"values": _by_state(model, solution.values)}
     return {"gain": _by_state(model, gain), "bias": _by_state(model, solution.values)}
 
 
-def solution_json(solution: "Solution") -> dict[str, Any]:
+def solution_json(solution: Solution) -> dict[str, Any]:
     keys = ["q", "policy", "best_actions", "discount", "method", "iterations", "error_bound"]
     if solution.gain is not None:
         keys.remove("discount")
@@ -45,7 +49,7 @@ def solution_json(solution: "Solution") -> dict[str, Any]:
     return values_json(solution) | fields_of(solution, *keys, "notices") | bound
 
 
-def analysis_json(analysis: "Analysis", steps: int | None) -> dict[str, Any]:
+def analysis_json(analysis: Analysis, steps: int | None) -> dict[str, Any]:
     expected = "expected_time" if analysis.is_timed else "expected_steps"
     result = fields_of(analysis, "classes", "ergodic", "reason", expected, "policy")
     if steps is not None:
@@ -53,7 +57,7 @@ def analysis_json(analysis: "Analysis", steps: int | None) -> dict[str, Any]:
     return result | fields_of(analysis, "every_policy", "notices")
 
 
-def simulation_json(simulation: "Simulation") -> dict[str, Any]:
+def simulation_json(simulation: Simulation) -> dict[str, Any]:
     episodes = [
         {"states": states, "actions": actions, "rewards": rewards, "return": total, "cut": cut}
         for states, actions, rewards, total, cut in simulation.episodes
@@ -62,7 +66,7 @@ def simulation_json(simulation: "Simulation") -> dict[str, Any]:
     return {"episodes": episodes} | fields_of(simulation, *keys, "notices")
 
 
-def learning_json(learning: "Learning") -> dict[str, Any]:
+def learning_json(learning: Learning) -> dict[str, Any]:
     result: dict[str, Any] = {"values": _by_state(learning.model, learning.values)}
     result |= {} if learning.q is None else fields_of(learning, "q", "policy")
     result["true_values"] = _by_state(learning.model, learning.true_values)
@@ -73,7 +77,7 @@ def learning_json(learning: "Learning") -> dict[str, Any]:
     )
 
 
-def print_learning(learning: "Learning") -> None:
+def print_learning(learning: Learning) -> None:
     lesson, model, policy = learning.lesson, learning.model, learning.policy
     names, columns = list(model.states), [learning.values, learning.true_values, lesson.visits]
     headings = [_("State"), _("Estimate"), _("True"), _("Visits")]
@@ -113,10 +117,6 @@ def progress_bar(name: str) -> Iterator[Callable[[int, int], object] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(name), total=None, visible=False)
         yield lambda done, total: bar.update(
@@ -124,7 +124,7 @@ def progress_bar(name: str) -> Iterator[Callable[[int, int], object] | None]:
         )
 
 
-def print_values(solution: "Solution | TimedSolution", by_step: Mapping[str, list[str]]) -> None:
+def print_values(solution: Solution | TimedSolution, by_step: Mapping[str, list[str]]) -> None:
     model = solution.model
     columns = {_("Cost") if model.minimise else _("Value"): solution.values}
     if solution.gain is not None:
@@ -142,7 +142,7 @@ def print_values(solution: "Solution | TimedSolution", by_step: Mapping[str, lis
     print_table(headings, rows, numeric=range(1, len(columns) + 1))
 
 
-def print_solution(solution: "Solution") -> None:
+def print_solution(solution: Solution) -> None:
     print_values(solution, (solution.optimal and solution.policy_by_step) or {})
     setting = _("Discount {discount}").format(discount=short_text(solution.model.discount))
     if solution.horizon is not None:
@@ -150,7 +150,7 @@ def print_solution(solution: "Solution") -> None:
     print_summary(solution, setting)
 
 
-def print_summary(solution: "Solution | TimedSolution", setting: str) -> None:
+def print_summary(solution: Solution | TimedSolution, setting: str) -> None:
     summary = ngettext(
         "{setting}; {method}, {n} iteration; error at most {bound}.",
         "{setting}; {method}, {n} iterations; error at most {bound}.",
@@ -165,9 +165,7 @@ def print_summary(solution: "Solution | TimedSolution", setting: str) -> None:
     print_notices(solution.notices)
 
 
-def print_analysis(analysis: "Analysis", steps: int | None) -> None:
-    from mdpstudio.teaching.flow import class_name
-
+def print_analysis(analysis: Analysis, steps: int | None) -> None:
     model, structure, numbers = analysis.model, analysis.structure, analysis.numbers
     label = structure.label.tolist()
     kinds = [_("recurrent") if closed else _("transient") for closed in structure.closed]
@@ -204,7 +202,7 @@ def print_analysis(analysis: "Analysis", steps: int | None) -> None:
         print_notices([_("--json gives the chance of ending in each closed class.")])
 
 
-def print_simulation(simulation: "Simulation") -> None:
+def print_simulation(simulation: Simulation) -> None:
     count, rows = len(simulation.returns), []
     for number in range(min(count, _MOST_EPISODES)):
         states, actions, _rewards, total, cut = simulation.episode(number)
@@ -228,7 +226,7 @@ def print_simulation(simulation: "Simulation") -> None:
     print_notices(simulation.notices)
 
 
-def print_mean_return(sample: "Simulation | Paths") -> None:
+def print_mean_return(sample: Simulation | Paths) -> None:
     low, high = map(plain_number, sample.interval)
     summary = _("Mean return {mean}; 95% interval {low} to {high}.")
     print("\n" + summary.format(mean=plain_number(sample.mean_return), low=low, high=high))
@@ -238,8 +236,6 @@ def print_table(
     headings: list[str], rows: Sequence[Sequence[str]], numeric: range = range(0)
 ) -> None:
     # rich.table is slow on long tables and wraps names; only its cell widths are needed.
-    from rich.cells import cell_len
-
     lines = [headings, *rows]
     columns = []
     for place, cells in enumerate(zip(*lines, strict=True)):
@@ -293,7 +289,7 @@ def some_of(items: list[str], between: str) -> str:
     return between.join(items[:_MOST_STEPS] + ["..."] * (len(items) > _MOST_STEPS))
 
 
-def _by_state(model: "Model", numbers: "Numbers") -> dict[str, Any]:
+def _by_state(model: Model, numbers: Numbers) -> dict[str, Any]:
     return dict(zip(model.states, numbers.tolist(), strict=True))
 
 

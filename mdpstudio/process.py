@@ -78,7 +78,7 @@ class Process:
     def document(self) -> Document:
         return self._cargo.document
 
-    def with_discount(self, discount: Discount | None, rate: Discount | None = None) -> "Process":
+    def with_discount(self, discount: Discount | None, rate: Discount | None = None) -> Process:
         """`rate` is β, for a model in continuous time."""
         if self._cargo.continuous and discount is not None:
             raise InputError(
@@ -96,7 +96,7 @@ class Process:
         changed._assumption = ""
         return changed
 
-    def with_parameters(self, values: Mapping[str, Discount] | None) -> "Process":
+    def with_parameters(self, values: Mapping[str, Discount] | None) -> Process:
         if not values:
             return self
         document = self._own
@@ -130,7 +130,7 @@ class Process:
         model = self._cargo.model
         return replace(model, notices=(*self.notices, *model.notices))
 
-    def _with(self, cargo: Cargo) -> "Process":
+    def _with(self, cargo: Cargo) -> Process:
         changed = Process(cargo, self._notices)
         changed._assumption, changed._imported = self._assumption, self._imported
         changed.source = self.source

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+lazy from platformdirs import user_data_path
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries the folder inside the package; a checkout has it at the top level.
 _PACKAGED = _PACKAGE / "_resources"
@@ -15,6 +17,4 @@ def home() -> Path:
     """The folder of settings and recovery copies. It may not exist yet."""
     if folder := os.environ.get("MDPSTUDIO_HOME"):
         return Path(folder)
-    from platformdirs import user_data_path
-
     return user_data_path("mdpstudio", appauthor=False)

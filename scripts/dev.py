@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST = 3, 15
 
 # The shared libraries that Qt's wheels expect, with the Debian package of each.
 QT_LIBRARIES = {
@@ -77,14 +78,18 @@ def install_project(extra: str) -> None:
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     print("Installing MDP Studio and its libraries into .venv", flush=True)
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    # An environment goes on running the Python that made it.
+    is_outdated = not PYTHON.exists() or bool(
+        subprocess.call([PYTHON, "-c", f"import sys; sys.exit(sys.version_info < {OLDEST})"])
+    )
+    venv.create(VENV, clear=is_outdated, with_pip=True, symlinks=os.name != "nt")
     call(PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", f".{extra}")
     stamp.write_bytes(wanted)
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036  The script runs before anything is installed.
-        sys.exit("MDP Studio needs Python 3.11 or newer.")
+    if sys.version_info < OLDEST:
+        sys.exit(f"MDP Studio needs Python 3.15 or newer, and this is {sys.version.split()[0]}.")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=["run", "test", "bench"])
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to the task")

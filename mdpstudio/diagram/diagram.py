@@ -55,7 +55,7 @@ class Diagram:
     def is_small(self) -> bool:
         return max(self.arrow_count, len(self.nodes)) <= SMALL_ARROWS
 
-    def blank(self) -> "Diagram":
+    def blank(self) -> Diagram:
         """An empty one that would draw in the same way."""
         other = Diagram()
         other.view, other.note_width, other.solo = self.view, self.note_width, self.solo

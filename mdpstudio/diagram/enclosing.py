@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.spatial import ConvexHull
 
 from mdpstudio.diagram.shapes import Link, Node
 
@@ -16,8 +17,6 @@ def hull_around(
     """Its corners; None for a lone state, or if it would come near any of the others."""
     if len(nodes) == 1 and not links:
         return None
-    from scipy.spatial import ConvexHull
-
     rims = [[node.rim(direction) for direction in _FINE] for node in nodes]
     points = np.concatenate([*rims, *[link.points for link in links]])
     hull = ConvexHull(np.column_stack((points.real, points.imag)))

@@ -19,18 +19,18 @@ class Box(NamedTuple):
     bottom: float
 
     @staticmethod
-    def around(points: Iterable[complex]) -> "Box":
+    def around(points: Iterable[complex]) -> Box:
         listed = list(points)
         xs, ys = [p.real for p in listed], [p.imag for p in listed]
         return Box(min(xs), min(ys), max(xs), max(ys))
 
     @staticmethod
-    def at(centre: complex, half: complex) -> "Box":
+    def at(centre: complex, half: complex) -> Box:
         x, y = centre.real, centre.imag
         return Box(x - half.real, y - half.imag, x + half.real, y + half.imag)
 
     @staticmethod
-    def union(boxes: Iterable["Box"]) -> "Box":
+    def union(boxes: Iterable[Box]) -> Box:
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
@@ -46,14 +46,18 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def grown(self, by: float) -> "Box":
+    def grown(self, by: float) -> Box:
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
-    def meets(self, other: "Box") -> bool:
+    def within(self, other: Box) -> Box:
+        lefts, tops, rights, bottoms = zip(self, other, strict=True)
+        return Box(max(lefts), max(tops), min(rights), min(bottoms))
+
+    def meets(self, other: Box) -> bool:
         left, top, right, bottom = other
         return self[0] < right and left < self[2] and self[1] < bottom and top < self[3]
 
-    def contains(self, other: "Box") -> bool:
+    def contains(self, other: Box) -> bool:
         return Box.union([self, other]) == self
 
     def holds(self, point: complex) -> bool:
@@ -69,7 +73,7 @@ class Curve(NamedTuple):
     end: complex
 
     @staticmethod
-    def arc(a: complex, b: complex, bend: complex) -> "Curve":
+    def arc(a: complex, b: complex, bend: complex) -> Curve:
         """From a to b, through the point that is `bend` chords away from their middle."""
         chord = b - a
         lift = chord * bend * 4 / 3
@@ -87,7 +91,7 @@ class Curve(NamedTuple):
         u = 1 - t
         return 3 * (u * u * (b - a) + 2 * u * t * (c - b) + t * t * (d - c))
 
-    def part(self, t0: float, t1: float) -> "Curve":
+    def part(self, t0: float, t1: float) -> Curve:
         a, d, third = self.at(t0), self.at(t1), (t1 - t0) / 3
         return Curve(a, a + self.velocity(t0) * third, d - self.velocity(t1) * third, d)
 

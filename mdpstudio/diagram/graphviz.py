@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 
+lazy import pygraphviz
+
 _STRESS_NODES = 120  # Stress majorisation looks better, but its time grows with the square.
 _POLL_SECONDS = 0.05
 
@@ -42,8 +44,6 @@ def _run_apart(source: str, checkpoint: Callable[[], None]) -> bytes:
 
 
 def _layout(source: str, program: str) -> dict[str, str]:
-    import pygraphviz
-
     graph = pygraphviz.AGraph(string=source)
     graph.layout(program)
     return {str(node): node.attr["pos"] for node in graph}

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mdpstudio.diagram.geometry import Points
 from mdpstudio.model.document import Document, Ref, StateId
 from mdpstudio.model.model import Ints
+lazy from mdpstudio.diagram import graphviz
 
 _SPRINGS_PER_STATE = 16
 _MOST_SPRINGS = 45_000  # More would take minutes, and be a thicket all the same.
@@ -73,8 +74,6 @@ def _graphviz(n: int, springs: Ints, checkpoint: Checkpoint) -> Points:
         side = int(np.ceil(n**0.5))
         lattice: Points = np.arange(n) % side + 1j * (np.arange(n) // side)
         return lattice
-    from mdpstudio.diagram import graphviz
-
     points = np.array(graphviz.positions(n, springs.tolist(), checkpoint))
     lengths = np.abs(points[springs[:, 0]] - points[springs[:, 1]])
     scaled: Points = points / max(np.median(lengths), 1e-3)

@@ -24,7 +24,7 @@ class Draft(NamedTuple):
     diagram: Diagram
 
     @staticmethod
-    def of(document: Document) -> "Draft":
+    def of(document: Document) -> Draft:
         diagram = Diagram()
         diagram.show(document)
         found, figures = touches(diagram), diagram.figures(diagram.nodes)

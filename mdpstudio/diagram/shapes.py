@@ -33,12 +33,12 @@ class Node(NamedTuple):
     colour: str = ""
 
     @staticmethod
-    def of(key: StateId, state: State) -> "Node":
+    def of(key: StateId, state: State) -> Node:
         lines, radius = _fitted(state.name, state.terminal)
         return Node(key, state.position or 0j, radius, state.terminal, lines, state.colour)
 
     @staticmethod
-    def tile(key: StateId, state: State) -> "Node":
+    def tile(key: StateId, state: State) -> Node:
         return Node(key, state.position or 0j, CELL / 2 / SQUARE, True, ())
 
     @property
@@ -78,7 +78,7 @@ class Link:
     middle: complex  # The point that a bend places.
 
     @staticmethod
-    def of(ref: Ref, curve: Curve, origin: complex, goal: complex, middle: complex) -> "Link":
+    def of(ref: Ref, curve: Curve, origin: complex, goal: complex, middle: complex) -> Link:
         points = curve.points()
         return Link(ref, curve, points, Box.around(points.tolist()).grown(14), origin, goal, middle)
 
@@ -177,10 +177,10 @@ class Figure(NamedTuple):
     box: Box
 
     @staticmethod
-    def of(node: Node, strokes: Strokes, labels: tuple[Label, ...]) -> "Figure":
+    def of(node: Node, strokes: Strokes, labels: tuple[Label, ...]) -> Figure:
         return Figure(node, strokes, labels, Box.union(_parts(node, strokes, labels).values()))
 
-    def differences(self, other: "Figure") -> list[Box]:
+    def differences(self, other: Figure) -> list[Box]:
         mine, theirs = _parts(*self[:3]), _parts(*other[:3])
         boxes = [box for part, box in mine.items() if theirs.pop(part, None) is None]
         return [Box.union([*boxes, *theirs.values()])] if boxes or theirs else []

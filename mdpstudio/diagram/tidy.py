@@ -176,7 +176,7 @@ def _among_others(
 
     def is_free(points: Points) -> bool:
         checkpoint()
-        return not any(map(taken.meeting, map(Box.at, points.tolist(), halves)))
+        return not any(map(taken.meeting, map(Box.at, points.tolist(), halves, strict=True)))
 
     shifts = chain([0j], spiral(0j, 2 * _ROOM * len(moving) ** 0.25))
     return next(filter(is_free, (np.round(new + shift) for shift in shifts)))

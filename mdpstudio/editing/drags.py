@@ -56,7 +56,7 @@ class Retargeting:
     start: Node  # Its state, or its action's dot.
 
     @staticmethod
-    def of(link: Link, context: Context) -> "Retargeting":
+    def of(link: Link, context: Context) -> Retargeting:
         has_dot = context.document.action(link.ref).has_dot
         return Retargeting(
             link.ref, dot_node(link.origin) if has_dot else context.diagram.nodes[link.ref.state]
@@ -95,7 +95,7 @@ class DraggingDot:
     """Nobody wants a dot on top of a state, so dropping it on one adds an outcome instead."""
 
     placing: Placing
-    connecting: "Connecting"
+    connecting: Connecting
 
     def move(self, pointer: Pointer, context: Context) -> Step:
         return self._meant(pointer, context).move(pointer, context)._replace(gesture=self)

@@ -105,7 +105,7 @@ class Cargo:
         states = enumerate(self.document.states.values())
         return {place: s.position for place, s in states if s.position is not None}
 
-    def with_discount(self, text: str) -> "Cargo":
+    def with_discount(self, text: str) -> Cargo:
         if self.columns is None:
             return Cargo(self.checked.updated(structs.replace(self.document, discount=text)))
         changed = Cargo(replace(self.columns, discount=text))

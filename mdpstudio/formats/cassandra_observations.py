@@ -51,7 +51,7 @@ class Observations:
         def of_state(own: list[Row]) -> list[Signal]:
             if len(set(own)) == 1:
                 return written(ANY_ACTION, own[0])
-            return [signal for each in map(written, actions, own) for signal in each]
+            return [signal for each in map(written, actions, own, strict=True) for signal in each]
 
         return {state: of_state(rows[state::states]) for state in range(states)}
 

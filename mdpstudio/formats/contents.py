@@ -4,16 +4,14 @@ import io
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mdpstudio.errors import FileError
 from mdpstudio.formats import disk
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
-
-if TYPE_CHECKING:
-    from mdpstudio.model.columns import Columns
-    from mdpstudio.model.model import Bools
+lazy from mdpstudio.model.columns import Columns
+lazy from mdpstudio.model.model import Bools
 
 _LISTED = 8
 
@@ -50,14 +48,14 @@ class Source:
             _checked = self.text
         return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig")
 
-    def beside(self, path: Path) -> "Source":
+    def beside(self, path: Path) -> Source:
         """Another file of the same model."""
         self.files.append(path)
         return Source(path)
 
 
 class Contents(NamedTuple):
-    model: "Document | Columns"
+    model: Document | Columns
     notices: Sequence[str] = ()  # What the reader assumed, or left out.
     others: Sequence[str] = ()  # What else could have been picked.
 
@@ -100,7 +98,7 @@ def listed(names: Sequence[str]) -> str:
     return _("{names} and {n} more").format(names=text, n=more) if more > 0 else text
 
 
-def terminal_notices(columns: "Columns", states: "Bools | None" = None) -> list[str]:
+def terminal_notices(columns: Columns, states: Bools | None = None) -> list[str]:
     names = columns.named(columns.terminal if states is None else states)
     message = _("Terminal, since no arrow leaves them: {names}.")
     return [message.format(names=listed(names))] * bool(names)

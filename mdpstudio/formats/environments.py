@@ -87,7 +87,7 @@ def _outcomes(env: Any) -> tuple[Columns, Bools]:
     except KeyError as error:
         message = _("{place} leads to the state {state}, which is not in P.")
         raise InputError(message.format(place=place, state=error.args[0])) from None
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         message = _(
             "{place} cannot be read. P[state][action] must be a list of (probability, next state, "
             "reward, terminated)."
@@ -118,7 +118,7 @@ def _start(env: Any, count: int) -> dict[int, str]:
     given = getattr(env, "initial_state_distrib", getattr(env, "isd", None))
     try:
         start = np.zeros(count) if given is None else np.asarray(given, float).reshape(count)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         message = _("initial_state_distrib must be {n} probabilities.")
         raise InputError(message.format(n=count)) from None
     return {state: text_of(start, state) for state in np.flatnonzero(start).tolist()}

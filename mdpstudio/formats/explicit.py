@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar, TypeVarTuple
 
 from mdpstudio.errors import FileError
 from mdpstudio.formats.checkers import side_files
@@ -22,9 +21,6 @@ from mdpstudio.formats.checkers.listing import opening
 from mdpstudio.formats.checkers.transitions import TITLE, Transitions, read_transitions
 from mdpstudio.formats.contents import Contents, Source, chosen, listed
 from mdpstudio.i18n import _
-
-_Result = TypeVar("_Result")
-_Given = TypeVarTuple("_Given")
 
 _STORM = re.compile(
     r"\s*(dtmc|ctmc|mdp|ma)[ \t]*\n\s*[0-9]+[ \t]+[0-9]+[ \t]+[0-9.]", re.IGNORECASE
@@ -109,7 +105,9 @@ def _with_rewards(
     return parts
 
 
-def _named(file: Source, reader: Callable[[Source, *_Given], _Result], *given: *_Given) -> _Result:
+def _named[*Given, Result](
+    file: Source, reader: Callable[[Source, *Given], Result], *given: *Given
+) -> Result:
     """The registry names only the file that was opened."""
     try:
         return reader(file, *given)

@@ -1,6 +1,7 @@
 """The positions of a graph's nodes, at the scale of our drawings."""
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from mdpstudio.formats.graphs import CREATOR, Attributes, Graph
 from mdpstudio.model.document import FARTHEST
@@ -18,8 +19,6 @@ def positions_of(graph: Graph) -> dict[int, complex]:
     distinct = np.unique(points)
     if 2 * len(distinct) <= len(points) or len(distinct) < 2:
         return {}  # Heaped on one spot, as in a graph that was never laid out.
-    from scipy.spatial import KDTree
-
     pairs = np.column_stack((distinct.real, distinct.imag))
     gap = float(np.median(np.asarray(KDTree(pairs).query(pairs, 2)[0])[:, 1]))
     points -= complex(points.real.min(), points.imag.min())
@@ -36,6 +35,6 @@ def _point(attributes: Attributes) -> complex | None:
     pair = named.get("pos", (named.get("x"), named.get("y")))
     try:
         x, y = map(float, (pair.strip("()[]!").split(",") if isinstance(pair, str) else pair)[:2])
-    except (TypeError, ValueError, KeyError, IndexError, OverflowError):
+    except TypeError, ValueError, KeyError, IndexError, OverflowError:
         return None
     return complex(x, 0 - y) if abs(x) < 1e100 and abs(y) < 1e100 else None

@@ -12,6 +12,8 @@ from mdpstudio.formats.graphs import Attributes, Graph, graph_of, plain
 from mdpstudio.formats.identifiers import Spelling, identifiers
 from mdpstudio.i18n import _
 from mdpstudio.model.limits import LONGEST_NAME
+lazy from mdpstudio.formats.graph_reading import from_graph
+lazy from mdpstudio.formats.graphml_parsing import graphs_in
 
 # The schema makes an id an XML name token, and some programs insist on that.
 _TOKEN = "A-Za-z0-9_.:\u4e00-\u9fa5-"
@@ -24,9 +26,6 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Contents:
-    from mdpstudio.formats.graph_reading import from_graph
-    from mdpstudio.formats.graphml_parsing import graphs_in
-
     graphs = graphs_in(source.data)
     if not graphs:
         raise FileError(_("It holds no graph."))

@@ -21,7 +21,7 @@ def graphs_in(data: bytes) -> dict[str, Graph]:
     except expat.ExpatError as error:
         reason = _("The XML is damaged: {reason}.").format(reason=expat.ErrorString(error.code))
         raise at_line(error.lineno, reason) from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise at_line(1, _("Its encoding cannot be read. Save it as UTF-8.")) from None
     for graph in reader.graphs.values():
         joined = {end for edge in graph.edges for end in (edge.source, edge.target)}

@@ -259,7 +259,7 @@ def _syntax_error(text: str, error: Exception) -> FileError:
         return FileError(
             message.format(line=located.lineno, column=located.colno, reason=located.msg)
         )
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         pass
     return broken(error)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+lazy import networkx
+
 from mdpstudio.errors import InputError
 from mdpstudio.formats.graphs import CREATOR, Edge, Graph, Node, plain
 from mdpstudio.i18n import _
@@ -33,8 +35,6 @@ def from_network(network: Any) -> Graph:
 
 
 def network_of(graph: Graph) -> Any:
-    import networkx
-
     network = networkx.MultiDiGraph(**plain(graph.attributes))
     network.add_nodes_from((node.key, plain(node.attributes)) for node in graph.nodes)
     # The key is the edge's number: networkx lists edges by target, which would reorder actions.

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy_format
+lazy from scipy import sparse
 
 from mdpstudio.errors import FileError
 from mdpstudio.formats.archives import checked_archive, zipped_names
@@ -81,8 +82,6 @@ def _array(data: bytes, name: str) -> Any:
 
 
 def _sparse(parts: Mapping[str, Any]) -> Any:
-    from scipy import sparse
-
     kind, data = str(parts["format"].reshape(()).astype(str)), parts["data"]
     # SciPy's compiled code trusts the indices, so they are checked first.
     indices = [parts[key] for key in ("shape", *SPARSE_KEYS[3:-1]) if parts[key] is not None]

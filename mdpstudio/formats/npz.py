@@ -9,6 +9,9 @@ from mdpstudio.formats.archives import zipped_names
 from mdpstudio.formats.cargo import Cargo
 from mdpstudio.formats.contents import Contents, Source, Written
 from mdpstudio.i18n import _
+lazy from mdpstudio.formats.array_export import arrays_of
+lazy from mdpstudio.formats.arrays import PAIRS, TOOLBOX
+lazy from mdpstudio.formats.npz_reading import read_arrays
 
 _MOST_DENSE = 10_000_000  # Numbers in P: 80 MB once it is loaded.
 
@@ -19,16 +22,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Contents:
-    from mdpstudio.formats.npz_reading import read_arrays
-
     return read_arrays(source)
 
 
 def write(cargo: Cargo) -> Written:
     """P and R are ready for another library. The other arrays undo what that took."""
-    from mdpstudio.formats.array_export import arrays_of
-    from mdpstudio.formats.arrays import PAIRS, TOOLBOX
-
     model = cargo.model
     is_sparse = len(set(model.actions) - {""} or {""}) * len(model.states) ** 2 > _MOST_DENSE
     arrays = arrays_of(model, PAIRS if is_sparse else TOOLBOX, is_sparse)

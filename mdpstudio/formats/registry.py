@@ -19,6 +19,8 @@ from mdpstudio.formats.cargo import SETTINGS, Cargo, Feature
 from mdpstudio.formats.contents import Ambiguous, Contents, Source, Written, unrecognised
 from mdpstudio.i18n import _
 from mdpstudio.model.document import DEFAULT_DISCOUNT, DEFAULT_RATE, Document
+lazy from mdpstudio.formats.declared import check_arrows, check_size
+lazy from mdpstudio.formats.losses import losses, require_held
 
 
 class Format(NamedTuple):
@@ -113,8 +115,6 @@ def prepared(
     cargo: Cargo, path: Path, name: str | None = None
 ) -> tuple[dict[Path, bytes], list[str]]:
     """The files that saving would write, and the notices of what they lack."""
-    from mdpstudio.formats.losses import losses, require_held
-
     found = _format_for(path, name)
     module, _colon, function = found.writer.partition(":")
     try:
@@ -197,8 +197,6 @@ def _read(source: Source) -> tuple[Format, Contents]:
 def _check_counts(contents: Contents) -> None:
     """For the formats that declare none, and so are bounded only by the size of the file."""
     if not isinstance(columns := contents.model, Document):
-        from mdpstudio.formats.declared import check_arrows, check_size
-
         check_size(len(columns.states), 0)
         check_arrows(len(columns.source))
 

@@ -80,7 +80,7 @@ def _numbers(given: Any, name: str) -> Any:
             return numbers
         if numbers.dtype.kind in "OSU":
             return numbers.astype(float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise InputError(_("{name} is not an array of numbers.").format(name=name))
 

@@ -8,6 +8,10 @@ from contextlib import closing
 from datetime import date, time, timedelta
 from typing import Any
 
+lazy from openpyxl import Workbook, load_workbook
+lazy from openpyxl.cell import WriteOnlyCell
+lazy from openpyxl.utils import column_index_from_string
+
 from mdpstudio.errors import FileError, InputError, StudioError
 from mdpstudio.formats.archives import checked_archive, zipped_names
 from mdpstudio.formats.cargo import Cargo
@@ -60,7 +64,7 @@ def read(source: Source) -> Contents:
             closing(_opened(source, values=False)) as book,
         ):
             return _read(book, source)
-    except (StudioError, Cancelled):
+    except StudioError, Cancelled:
         raise
     except Exception as error:  # The library passes on whatever its parts raise.
         raise broken(error) from None
@@ -82,8 +86,6 @@ def write_matrix(cargo: Cargo) -> Written:
 
 
 def _opened(source: Source, values: bool) -> Any:
-    from openpyxl import load_workbook
-
     return load_workbook(
         io.BytesIO(source.data), read_only=True, data_only=values, keep_links=False
     )
@@ -127,8 +129,6 @@ def _read(book: Any, source: Source) -> Contents:
 
 def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
     """By the line at which they begin, the place and the last line of cells that span lines."""
-    from openpyxl.utils import column_index_from_string
-
     found: dict[int, list[tuple[int, int]]] = {}
     with sheet._get_source() as xml:  # A sheet that is only read does not list them.
         for column, first, last in _MERGE.findall(xml.read()):
@@ -167,7 +167,7 @@ def _rows(sheet: Any, source: Source) -> Iterator[Row]:
             saved = twin.iter_rows(min_row=line)
         values = cells if saved is None else next(saved)
         try:
-            texts = list(map(_text, cells, values))
+            texts = list(map(_text, cells, values, strict=False))
         except InputError as error:
             raise at_line(line, error) from None
         while texts and not texts[-1]:  # A cell that is only formatted is no part of the table.
@@ -230,9 +230,6 @@ def _encoded(title: str, rows: Rows, cargo: Cargo) -> bytes:
 
 
 def workbook_of(sheets: Mapping[str, Rows]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
     book, out = Workbook(write_only=True), io.BytesIO()
 
     def cell(sheet: Any, text: str) -> object:

@@ -14,6 +14,7 @@ from mdpstudio.solvers.solution import Number
 from mdpstudio.teaching.latex import escaped, preamble
 from mdpstudio.teaching.listings import Listing
 from mdpstudio.teaching.spans import PLACES
+lazy from mdpstudio.formats.workbook import require_room, workbook_of
 
 TABLE_KINDS = {".csv": _("CSV table"), ".xlsx": _("Excel table"), ".tex": _("LaTeX table")}
 _ONE_PAGE = 40  # Rows.
@@ -23,8 +24,6 @@ def table_bytes(listing: Listing, caption: Sequence[str], ending: str) -> bytes:
     if ending == ".csv":
         return csv_table(listing).encode("utf-8-sig")  # Without the mark, Excel guesses wrong.
     if ending == ".xlsx":
-        from mdpstudio.formats.workbook import require_room, workbook_of
-
         require_room(listing.length)
         about = {"about": [[line] for line in caption]} if caption else {}
         return workbook_of({"values": _sheet(listing), **about})

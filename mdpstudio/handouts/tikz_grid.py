@@ -51,8 +51,8 @@ def tiles(sheet: Sheet, grid: Grid, keys: Sequence[int]) -> Iterator[list[str]]:
         yield [comment(_("Row {n}").format(n=row)), *lines]
     # Cut short outside the area, where a large grid's corners would be too far off for TeX.
     whole, near = Box.around([0, grid.centre(grid.rows * grid.columns - 1)]), sheet.area.grown(CELL)
-    a = sheet.at(complex(*map(max, whole[:2], near[:2])) - _CORNER)
-    b = sheet.at(complex(*map(min, whole[2:], near[2:])) + _CORNER)
+    left, top, right, bottom = whole.within(near)
+    a, b = sheet.at(complex(left, top) - _CORNER), sheet.at(complex(right, bottom) + _CORNER)
     border = rf"\draw[border] {a} rectangle {b};"
     yield [comment(_("Border and jumps")), border, *_jumps(sheet, grid, set(keys))]
 

@@ -37,7 +37,7 @@ class Plain(list[str]):
     floats: Floats
 
     @staticmethod
-    def of(texts: Sequence[str]) -> "Plain | None":
+    def of(texts: Sequence[str]) -> Plain | None:
         joined = ",".join(texts)
         if joined.translate(_PLAIN) or _UNDERFLOW.search(joined.replace("E", "e")):
             return None
@@ -119,7 +119,7 @@ class Columns:
             for column in [*columns, list(self.action_reward.values())]
         )
 
-    def with_ends(self) -> "Columns":
+    def with_ends(self) -> Columns:
         """A state that only ever loops to itself, for nothing, is how most formats say terminal."""
         n, p = len(self.states), floats_of(self.probability, blank=np.nan)
         lively = (self.source != self.target) & (p != 0)
@@ -138,7 +138,7 @@ class Columns:
             stays &= floats_of(self.state_reward) == 0
         return self.only(np.flatnonzero(~stays[self.source])) if stays[self.source].any() else self
 
-    def with_loops(self, states: Ints) -> "Columns":
+    def with_loops(self, states: Ints) -> Columns:
         """These states stay for ever and keep paying, where a terminal one would pay once."""
 
         def extended(column: Column, text: str) -> Column:
@@ -155,7 +155,7 @@ class Columns:
             reward=None if self.reward is None else extended(self.reward, ""),
         )
 
-    def only(self, arrows: Ints) -> "Columns":
+    def only(self, arrows: Ints) -> Columns:
         return replace(
             self,
             source=self.source[arrows],

@@ -24,7 +24,7 @@ def to_document(columns: Columns) -> Document:
     own = [""] * count if columns.state_reward is None else _texts(columns.state_reward, "")
     if not columns.continuous:
         _even_out(chances, first_arrow.tolist())
-    drawn = list(map(Arrow, columns.target[arrows].tolist(), chances, rewards))
+    drawn = list(map(Arrow, columns.target[arrows].tolist(), chances, rewards, strict=True))
     rows = [
         Action(
             columns.actions[name],

@@ -53,7 +53,7 @@ class Action(Struct, frozen=True, gc=False):
     def chance(self, policy: str) -> str:
         return dict(self.chances).get(policy, "")
 
-    def with_chance(self, policy: str, text: str) -> "Action":
+    def with_chance(self, policy: str, text: str) -> Action:
         chances = dict(self.chances) | {policy: text}
         return replace(self, chances=tuple(sorted(pair for pair in chances.items() if pair[1])))
 

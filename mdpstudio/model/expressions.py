@@ -10,6 +10,7 @@ from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.limits import LARGEST_EXPONENT, LONGEST_EXPRESSION
 from mdpstudio.model.literals import NUMBER, in_range, literal
+lazy from mdpstudio.model.grammar import calculate
 
 _PLAIN = re.compile(rf"([+-]?{NUMBER})(?:/([0-9]+))?")
 _SIGNS = str.maketrans("−–—‐×·⋅÷⁄∕", "----***///")
@@ -27,7 +28,7 @@ class Scope:
     values: dict[str, Fraction]
     faults: dict[str, str] = field(default_factory=dict)
 
-    def with_fault(self, name: str, reason: str) -> "Scope":
+    def with_fault(self, name: str, reason: str) -> Scope:
         return Scope(self.values, {name: reason} | self.faults)
 
 
@@ -44,9 +45,6 @@ def evaluate(text: str, scope: Scope = NO_NAMES) -> Fraction:
         if plain := _PLAIN.fullmatch(text):
             value = literal(plain[1])
             return in_range(value / int(plain[2])) if plain[2] else value
-        # Imported late: most models hold plain numbers only, and the parser is slow to load.
-        from mdpstudio.model.grammar import calculate
-
         return calculate(_normalised(text), text, partial(_looked_up, scope))
     except ZeroDivisionError:
         raise InputError(_('"{text}" divides by zero.').format(text=text)) from None

@@ -25,7 +25,7 @@ class Policy:
     given: Mapping[int, tuple[Fraction, ...]] = field(default_factory=dict)
 
     @staticmethod
-    def named(model: Model, name: str) -> "Policy":
+    def named(model: Model, name: str) -> Policy:
         """The uniform policy, or one of the model's own."""
         if name != UNIFORM and name not in model.policies:
             message = _('There is no policy "{name}". Choose from: optimal, {names}.')
@@ -36,7 +36,7 @@ class Policy:
         return Policy(model, taken, name, given)
 
     @staticmethod
-    def choosing(model: Model, rows: Ints, name: str = "") -> "Policy":
+    def choosing(model: Model, rows: Ints, name: str = "") -> Policy:
         taken = np.zeros(len(model.r), bool)
         taken[rows] = True
         return Policy(model, taken, name)
@@ -57,7 +57,7 @@ class Policy:
     def chances(self, exact: bool = False) -> NDArray[Any]:
         return self._fractions if exact else self._floats
 
-    def until(self, state: int, later: "Policy") -> "Policy":
+    def until(self, state: int, later: Policy) -> Policy:
         """This policy up to and including a state, and another one after it."""
         given = {s: row for s, row in later.given.items() if s > state}
         given |= {s: row for s, row in self.given.items() if s <= state}

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import null_space, orth
 
 from mdpstudio.errors import InputError, ModelError
 from mdpstudio.i18n import _
@@ -31,7 +32,7 @@ def typed_system(regulator: Regulator, continuous: bool, scope: Scope) -> System
 
 def checked_system(A: Any, B: Any, Q: Any, R: Any, continuous: bool) -> System:
     """Raises ModelError. A number is a 1×1 matrix, and a flat B is a column."""
-    A, B, Q, R = map(_matrix, "ABQR", (A, B, Q, R))
+    A, B, Q, R = map(_matrix, "ABQR", (A, B, Q, R), strict=True)
     n, m = len(A), B.shape[1]
     for name, found, wanted, reason in (
         ("A", A, (n, n), _("It must be square")),
@@ -84,7 +85,7 @@ def _numbers(name: str, texts: Matrix, scope: Scope) -> list[list[float]]:
 def _matrix(name: str, given: Any) -> Floats:
     try:
         found = np.array(given, float, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         found = np.empty(0)
     if found.ndim > 2 or not found.size or not (np.abs(found) <= 10.0**LARGEST_EXPONENT).all():
         message = _("{name} must be a matrix of numbers, with all its rows as long.")
@@ -94,8 +95,6 @@ def _matrix(name: str, given: Any) -> Floats:
 
 def _missed_mode(A: Floats, B: Floats, continuous: bool) -> str | None:
     """An eigenvalue that is not stable, of the part of A that B cannot reach."""
-    from scipy.linalg import null_space, orth
-
     # The reachable subspace grows a step at a time. Unlike a rank test at each eigenvalue, this
     # does not depend on eigenvalues that are repeated, and so poorly known.
     scale = np.abs(A).max() or 1

@@ -28,7 +28,7 @@ class ExactRow(Struct, frozen=True, gc=False):
     of_state: Fraction = _ZERO  # The state's part of each reward.
 
     @staticmethod
-    def of(probabilities: tuple[Fraction, ...], rewards: tuple[Fraction, ...]) -> "ExactRow":
+    def of(probabilities: tuple[Fraction, ...], rewards: tuple[Fraction, ...]) -> ExactRow:
         if rewards.count(rewards[0]) == len(rewards):
             return ExactRow(probabilities, rewards, rewards[0])
         terms = [p * reward for p, reward in zip(probabilities, rewards, strict=True) if reward]

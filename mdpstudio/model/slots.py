@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import zip_longest
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _CHUNK = 64
 
 
-class Slots(Mapping[int, T]):
+class Slots[T](Mapping[int, T]):
     """Items in key order, kept in chunks: updating and comparing skip the shared chunks."""
 
     __slots__ = ("_chunks", "_count", "_failing")
@@ -57,7 +54,7 @@ class Slots(Mapping[int, T]):
         """The key after the last one in use."""
         return (len(self._chunks) - 1) * _CHUNK + len(self._chunks[-1]) if self._chunks else 0
 
-    def updated(self, changes: Mapping[int, T | None]) -> "Slots[T]":
+    def updated(self, changes: Mapping[int, T | None]) -> Slots[T]:
         """Return a copy with some items set, or removed where the new item is None."""
         chunks, count = list(self._chunks), self._count
         opened: dict[int, list[T | None]] = {}
@@ -87,7 +84,7 @@ class Slots(Mapping[int, T]):
         self._failing[test] = self._chunks
         return False
 
-    def differences(self, other: "Slots[T]") -> list[int]:
+    def differences(self, other: Slots[T]) -> list[int]:
         """The keys whose items are not the very same object in both."""
         pairs = zip_longest(self._chunks, other._chunks, fillvalue=())
         return [

@@ -14,6 +14,7 @@ from mdpstudio.model.problems import Kind, Problem
 from mdpstudio.model.rows import StateReport, check_state
 from mdpstudio.model.rule import moves_from
 from mdpstudio.model.slots import Slots
+lazy from mdpstudio.model.regulator import typed_system
 
 _FIRST_STATES = 5
 
@@ -40,7 +41,7 @@ class Checked:
         """Stands for all that matters but the discount."""
         return self.shape, self.document.scope
 
-    def updated(self, document: Document) -> "Checked":
+    def updated(self, document: Document) -> Checked:
         old, scope = self.document, document.scope
         redone: dict[StateId, StateReport | None] = {}
         faulty, starts, parametric = set(self.faulty), set(self.starts), set(self.parametric)
@@ -199,8 +200,6 @@ def _frame(document: Document) -> object:
 
 def _check_formula(document: Document) -> None:
     if document.regulator:
-        from mdpstudio.model.regulator import typed_system
-
         typed_system(document.regulator, document.continuous, document.scope)
     if document.rule and not document.rule.moves:
         raise ModelError(_("The rule has no moves."))

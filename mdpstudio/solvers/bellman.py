@@ -31,7 +31,7 @@ class Bellman(Rows):
     discount: Fraction
 
     @staticmethod
-    def of(model: Model, exact: bool = False) -> "Bellman":
+    def of(model: Model, exact: bool = False) -> Bellman:
         p: Numbers = model.probability
         r: Numbers = model.r
         if exact:
@@ -79,7 +79,7 @@ class Bellman(Rows):
             # Adding whole numbers saves reducing a long fraction for every arrow.
             (numerators, denominator), (weights, totals) = shared, self._whole_chances
             sums = np.add.reduceat(weights * numerators[self.target], self.first_arrow[:-1])
-            means = np.array(list(map(Fraction, sums, totals * denominator)), object)
+            means = np.array(list(map(Fraction, sums, totals * denominator, strict=True)), object)
         else:
             means = self.expected(v[self.target])
         discounted: Numbers = self.gamma * means
@@ -136,7 +136,7 @@ class Bellman(Rows):
     def any_arrow(self, per_arrow: Bools) -> Bools:
         return np.logical_or.reduceat(per_arrow, self.first_arrow[:-1])
 
-    def only(self, rows: Ints) -> "Bellman":
+    def only(self, rows: Ints) -> Bellman:
         """Keep these rows, which must ascend and leave each state at least one."""
         sizes = np.diff(self.first_arrow)[rows]
         first_arrow = offsets(sizes)
@@ -158,7 +158,7 @@ class Bellman(Rows):
         weighted = policy.chances(self.exact) * np.where(policy.taken, q, 0)
         return np.add.reduceat(weighted, self.first_row[:-1])
 
-    def following(self, policy: Policy | None) -> "Bellman":
+    def following(self, policy: Policy | None) -> Bellman:
         """The reward process that a policy induces. With none, the choices stay open."""
         if policy is None:
             return self

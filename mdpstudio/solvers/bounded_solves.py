@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import diags_array
+lazy from scipy.sparse.csgraph import reverse_cuthill_mckee
+lazy from scipy.sparse.linalg import bicgstab, splu
 
 from mdpstudio.model.model import Floats
 from mdpstudio.solvers.bellman import EPSILON
@@ -60,9 +63,6 @@ def escape(part: Part) -> tuple[Floats, Floats] | None:
 
 def _solvers(part: Part) -> Iterator[tuple[Callable[[Floats, bool], Floats], Floats]]:
     """Each method that gets the steps right, with them. Its flag asks for the transpose."""
-    from scipy.sparse import diags_array
-    from scipy.sparse.linalg import bicgstab, splu
-
     out = np.asarray(np.bincount(part.source, part.p, part.n), float)
     matrix = (diags_array(out) - part.matrix()[:, : part.n]).tocsc()
     scaling = diags_array(1 / out)
@@ -101,8 +101,6 @@ def _residual(part: Part, x: Floats, b: float) -> float:
 
 def _band_operations(matrix: Any) -> float:
     """The cost of factorising within a narrow band, which a sparse order seldom exceeds."""
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
     links = (abs(matrix) + abs(matrix.T)).tocsr()
     place = np.argsort(reverse_cuthill_mckee(links, symmetric_mode=True))
     width = place - np.minimum.reduceat(place[links.indices], links.indptr[:-1])

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
@@ -15,12 +15,8 @@ from mdpstudio.model.numerals import bound_text, typeset
 from mdpstudio.solvers.exploration import Endless, Explored, explore
 from mdpstudio.solvers.horizon import LONGEST_HORIZON
 from mdpstudio.solvers.limits import require_whole
-
-if TYPE_CHECKING:
-    from mdpstudio.solvers.beliefs import Hidden
-    from mdpstudio.solvers.hidden.pomdp import Vectors
-
-T = TypeVar("T")
+lazy from mdpstudio.solvers.beliefs import Hidden
+lazy from mdpstudio.solvers.hidden.pomdp import Vectors
 
 HIDDEN_TOLERANCE, USUAL_SECONDS = 1e-3, 10
 _DIGITS = 14  # Those of a float that are not noise.
@@ -48,7 +44,7 @@ class Bounded:
         return self.upper - self.lower
 
 
-def ordered(hidden: "Hidden", lower: float, upper: float) -> tuple[float, float]:
+def ordered(hidden: Hidden, lower: float, upper: float) -> tuple[float, float]:
     """In the model's own sign."""
     return (lower, upper) if hidden.sign > 0 else (0 - upper, 0 - lower)
 
@@ -62,13 +58,11 @@ def outward_text(bound: float, places: int, is_upper: bool) -> str:
     return typeset(text if number else "0")
 
 
-def first_action(hidden: "Hidden", vectors: "Vectors", belief: Floats) -> int:
+def first_action(hidden: Hidden, vectors: Vectors, belief: Floats) -> int:
     return hidden.meant(int(vectors.actions[vectors.best(belief)]), belief)
 
 
-def solve_hidden(
-    hidden: "Hidden", tolerance: float, seconds: float, horizon: int | None
-) -> Bounded:
+def solve_hidden(hidden: Hidden, tolerance: float, seconds: float, horizon: int | None) -> Bounded:
     model = hidden.model
     shared: dict[str, Any] = {
         "discount": float(model.discount),
@@ -112,7 +106,7 @@ def solve_endless(model: Endless, tolerance: float, seconds: float) -> Bounded:
     return _with_shortfall(result, tolerance)
 
 
-def start_notice(hidden: "Hidden") -> list[str]:
+def start_notice(hidden: Hidden) -> list[str]:
     text = _("No start is marked, so every state is believed equally likely at first.")
     return [] if hidden.model.start.any() else [text]
 
@@ -124,7 +118,7 @@ def check_limits(tolerance: float, seconds: float) -> None:
         raise InputError(_("The time limit must be a number of seconds."))
 
 
-def _last(begin: Callable[[], Iterator[T]], tolerance: float, seconds: float) -> T:
+def _last[T](begin: Callable[[], Iterator[T]], tolerance: float, seconds: float) -> T:
     """Ctrl+C stops the search as the time limit does, once there is something to show."""
     check_limits(tolerance, seconds)
     deadline, rounds = time.monotonic() + seconds, begin()
@@ -132,7 +126,7 @@ def _last(begin: Callable[[], Iterator[T]], tolerance: float, seconds: float) ->
     try:
         while time.monotonic() < deadline:
             found = next(rounds)
-    except (StopIteration, KeyboardInterrupt):
+    except StopIteration, KeyboardInterrupt:
         pass
     return found
 

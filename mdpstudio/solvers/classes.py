@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.sparse.csgraph import dijkstra
 
 from mdpstudio.model.model import Bools, Ints
 from mdpstudio.solvers.bellman import Bellman
@@ -34,8 +35,6 @@ def classes_of(chain: Bellman) -> Classes:
 
 
 def classes_of_graph(n: int, source: Ints, target: Ints) -> Classes:
-    from scipy.sparse.csgraph import dijkstra
-
     component = strong_components(n, source, target)
     first = np.unique(component, return_index=True)[1]
     roots, label = np.unique(first[component], return_inverse=True)

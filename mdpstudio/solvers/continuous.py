@@ -9,6 +9,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import expm
+lazy from scipy.sparse import csr_array, diags_array
+lazy from scipy.sparse.linalg import expm_multiply
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
@@ -94,8 +97,6 @@ class TimedAnalysis(Analysis):
     @cached_property
     def generator(self) -> Any:
         """Q, sparse. A policy that mixes actions mixes their rates."""
-        from scipy.sparse import csr_array, diags_array
-
         table, n = self.rates.table, len(self.model.states)
         away = table.probability * self.followed.chances()[table.row_of]
         away *= table.source != table.target
@@ -109,9 +110,6 @@ class TimedAnalysis(Analysis):
 
     def distributions(self, dt: float) -> Iterator[Floats]:
         """At the times 0, dt, 2 dt and so on."""
-        from scipy.linalg import expm
-        from scipy.sparse.linalg import expm_multiply
-
         p, Qt = as_floats(self._start), self.generator * float(dt)
         step = expm(Qt.toarray()) if len(p) <= MOST_DENSE else None
         while True:

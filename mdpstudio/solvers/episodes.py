@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.special import stdtrit
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
@@ -78,8 +79,6 @@ class Episodes:
 
     @cached_property
     def estimate(self) -> Estimate:
-        from scipy.special import stdtrit
-
         # About a return of its own, so that a large mean does not drown the spread.
         x, n = self.returns - self.returns[0], np.arange(1, len(self) + 1)
         mean, freedom = np.cumsum(x) / n, np.maximum(n - 1, 1)

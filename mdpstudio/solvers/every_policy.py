@@ -9,6 +9,7 @@ from math import gcd
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.csgraph import breadth_first_order
 
 from mdpstudio.model.model import Bools, Ints, offsets
 from mdpstudio.solvers.bellman import Bellman
@@ -73,8 +74,6 @@ def _reducible_policy(bellman: Bellman) -> Ints | None:
 
     A state cannot avoid the goal if each of its rows has an arrow to a state that cannot.
     """
-    from scipy.sparse.csgraph import breadth_first_order
-
     n, owner = bellman.n_states, bellman.owner.tolist()
     choices = np.diff(bellman.first_row).tolist()
     first_into = offsets(np.bincount(bellman.target, minlength=n))

@@ -13,6 +13,7 @@ from heapq import heapify, heappop, heappush
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.csgraph import dijkstra
 
 from mdpstudio.errors import InputError, ModelError
 from mdpstudio.i18n import _
@@ -82,7 +83,7 @@ class _Map:
                 action, following, p, reward = move
                 p, reward, name = float(p), float(reward), "" if action is None else str(action)
                 target = self._number(following) if p else 0
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 message = _(
                     "A move must be an action, a hashable next state, a probability and a reward."
                 )
@@ -159,8 +160,6 @@ def explore(model: Endless, tolerance: float) -> Iterator[Explored]:
 
 def _nearest(hopeful: Solution, frontier: Ints, gamma: float) -> list[tuple[float, int]]:
     """The frontier, by −log of the discounted chance of the policy's likeliest way there."""
-    from scipy.sparse.csgraph import dijkstra
-
     model = hopeful.model
     taken, n = hopeful.followed.taken[model.row_of], len(model.states)
     ways = graph_of(n, model.source[taken], model.target[taken], model.probability[taken])

@@ -5,6 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csc_array
+lazy from scipy.sparse.csgraph import reverse_cuthill_mckee
+lazy from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from mdpstudio.model.model import Floats, Ints
 from mdpstudio.solvers.bellman import Bellman, Numbers
@@ -53,8 +56,6 @@ class FloatChain(Chain):
             self._matrix = np.zeros((n, n))
             np.add.at(self._matrix, where, entries)
         else:
-            from scipy.sparse import csc_array
-
             self._matrix = csc_array((entries, (where[0], where[1])), shape=(n, n))
 
     def solve(self, b: Numbers, at_anchors: Numbers) -> Numbers:
@@ -80,7 +81,7 @@ class FloatChain(Chain):
                     if len(b) <= DENSE_STATES
                     else self._sparse(b, share)
                 )
-        except (np.linalg.LinAlgError, RuntimeError):
+        except np.linalg.LinAlgError, RuntimeError:
             raise Singular from None
         if not np.abs(x).max() < 1e250:
             raise Singular
@@ -88,8 +89,6 @@ class FloatChain(Chain):
 
     def _levelling(self) -> Any:
         """Where an anchor is seldom met, the common level is the one thing slow to be found."""
-        from scipy.sparse.linalg import LinearOperator
-
         if len(self.anchors) != 1:
             return None
         level = np.ones(self.rows.n_states)
@@ -100,8 +99,6 @@ class FloatChain(Chain):
     @cached_property
     def _factors_cheaply(self) -> bool:
         """As on a grid or along a corridor, where the states can be put in a narrow band."""
-        from scipy.sparse.csgraph import reverse_cuthill_mckee
-
         rows, n = self.rows, self.rows.n_states
         if not _KRYLOV_STATES < n <= _MOST_FACTORED:
             return n <= _KRYLOV_STATES
@@ -109,8 +106,6 @@ class FloatChain(Chain):
         return bool(np.abs(place[rows.source] - place[rows.target]).max(initial=0) <= 4 * n**0.5)
 
     def _sparse(self, b: Floats, share: float) -> Any:
-        from scipy.sparse.linalg import bicgstab, splu
-
         size = np.abs(b).max()
         if size and self._experience.krylov_works and not self._factors_cheaply:
             # BiCGSTAB tests for breakdown in absolute terms, and a sparse b provokes it.

@@ -35,7 +35,7 @@ class Frame:
         return None if self.phase is Phase.IMPROVE else self.policy
 
     @staticmethod
-    def of(solution: Solution) -> "Frame":
+    def of(solution: Solution) -> Frame:
         v, q, best = solution.values, solution.row_values, solution.best_rows
         policy = None if solution.optimal else solution.followed
         return Frame(None, None, v, v, v, q, best, solution.error_bound, policy, solution.gain)

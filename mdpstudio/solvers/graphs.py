@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import coo_matrix
+lazy from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
 from mdpstudio.model.model import Bools, Floats, Ints, offsets
 from mdpstudio.solvers.bellman import Bellman
@@ -10,15 +12,11 @@ from mdpstudio.solvers.cancelling import checkpoint
 
 
 def strong_components(n: int, source: Ints, target: Ints) -> Ints:
-    from scipy.sparse.csgraph import connected_components
-
     return connected_components(graph_of(n, source, target), connection="strong")[1].astype(np.intp)
 
 
 def can_reach(bellman: Bellman, goal: Bools, rows: Bools | None = None) -> Bools:
     """The states with a path to the goal, along these rows or along any."""
-    from scipy.sparse.csgraph import breadth_first_order
-
     n, goals = bellman.n_states, np.flatnonzero(goal)
     used = slice(None) if rows is None else rows[bellman.row_of]
     # Search backwards from an extra state that points at every goal.
@@ -31,8 +29,6 @@ def can_reach(bellman: Bellman, goal: Bools, rows: Bools | None = None) -> Bools
 
 def heading_for(bellman: Bellman, goal: Bools, rows: Bools, policy: Ints) -> Ints:
     """Wherever these rows lead to a goal row, follow them by a short way; elsewhere the policy."""
-    from scipy.sparse.csgraph import dijkstra
-
     n, used = bellman.n_states, rows[bellman.row_of]
     backwards = graph_of(n, bellman.target[used], bellman.source[used])
     goals = np.unique(bellman.owner[goal])
@@ -93,7 +89,5 @@ def _avoiding_dead_ends(bellman: Bellman, rows: Bools, goal: Bools | None = None
 
 def graph_of(n: int, source: Ints, target: Ints, weights: Floats | None = None) -> Any:
     """For csgraph, which wants 32-bit indices, and can loop for ever on an edge given twice."""
-    from scipy.sparse import coo_matrix
-
     weights = np.ones(len(source)) if weights is None else weights
     return coo_matrix((weights, (source, target)), shape=(n, n)).tocsr()  # It adds up the repeats.

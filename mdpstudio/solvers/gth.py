@@ -27,7 +27,7 @@ class _Arrows(NamedTuple):
     target: Ints
     p: Wide
 
-    def only(self, which: Ints | Bools) -> "_Arrows":
+    def only(self, which: Ints | Bools) -> _Arrows:
         return _Arrows(self.source[which], self.target[which], self.p[which])
 
 

@@ -6,6 +6,10 @@ from functools import cache
 from pickle import UnpicklingError
 from threading import RLock
 from typing import Any
+lazy from logging import getLogger
+
+lazy from numba import njit
+lazy from numba.core import event
 
 from mdpstudio.i18n import _
 
@@ -53,12 +57,10 @@ class Compiled:
         try:
             return self._compiled(arguments, is_kept=True)
         # There is no folder for the cache, or its disk is full, or a file of it is cut short.
-        except (RuntimeError, OSError, EOFError, UnpicklingError):
+        except RuntimeError, OSError, EOFError, UnpicklingError:
             return self._compiled(arguments, is_kept=False)
 
     def _compiled(self, arguments: tuple[Any, ...], is_kept: bool) -> Any:
-        from numba import njit
-
         jitted = njit(cache=is_kept, **{"nogil": True, **OPTIONS, **self._options})(self._function)
         if hasattr(jitted, "compile"):  # Not if the user has turned numba off.
             with _announced():
@@ -69,15 +71,12 @@ class Compiled:
 @cache
 def _say_preparing() -> None:
     """On stderr, unless the program has set up logging."""
-    from logging import getLogger
-
     text = _("Preparing for large jobs. This is done once, after installing.")
     getLogger("mdpstudio").warning(text)
 
 
 def _announced() -> Any:
     """Loading from the cache is no such event."""
-    from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
         def on_start(self, _event: object) -> None:

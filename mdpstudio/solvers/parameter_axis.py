@@ -72,7 +72,7 @@ def parameter_axis(
             return _Search(prober, low, high).axis(steps)
         except _Gap as gap:
             steps = sorted([*steps, *gap.args])
-        except (TooCostly, StudioError, OverflowError):
+        except TooCostly, StudioError, OverflowError:
             break
     return None
 

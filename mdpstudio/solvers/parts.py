@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from mdpstudio.model.model import Ints
 from mdpstudio.solvers.bellman import Numbers
@@ -17,14 +18,12 @@ class Part(NamedTuple):
     target: Ints
     p: Numbers
 
-    def moving(self) -> "Part":
+    def moving(self) -> Part:
         """Without loops: float methods sum what leaves, as 1 - what stays could round to 0."""
         away = self.source != self.target
         return Part(self.n, self.exits, self.source[away], self.target[away], self.p[away])
 
     def matrix(self) -> Any:
-        from scipy.sparse import csr_array
-
         return csr_array((self.p, (self.source, self.target)), shape=(self.n, self.n + self.exits))
 
     def entering(self) -> Numbers:

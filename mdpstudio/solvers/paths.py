@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _, ngettext
@@ -43,8 +44,6 @@ class Paths:
 
     @property
     def interval(self) -> tuple[float, float]:
-        from scipy.special import stdtrit
-
         n, mean = len(self.episodes), self.mean_return
         if n < 2 or not np.isfinite(mean):
             return -np.inf, np.inf

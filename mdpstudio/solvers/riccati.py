@@ -8,6 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.linalg import (
+    expm,
+    matrix_balance,
+    solve_continuous_are,
+    solve_continuous_lyapunov,
+    solve_discrete_are,
+    solve_discrete_lyapunov,
+)
 
 from mdpstudio.errors import ModelError
 from mdpstudio.i18n import _
@@ -37,8 +45,6 @@ def control_of(system: System, P: Floats) -> Control:
 
 def best_control(system: System) -> Control:
     """Raises ModelError."""
-    from scipy.linalg import solve_continuous_are, solve_discrete_are
-
     A, B, Q, R, continuous = system
     if not Q.any():  # Then A is stable, and there is no size to measure an error against.
         return control_of(system, Q)
@@ -53,7 +59,7 @@ def best_control(system: System) -> Control:
                 rough = control_of(start, solve(*start[:4]).astype(float))
                 if control := _polished(system, rough):
                     return control
-        except (np.linalg.LinAlgError, ValueError, ArithmeticError):
+        except np.linalg.LinAlgError, ValueError, ArithmeticError:
             pass
     raise ModelError(
         _(
@@ -100,8 +106,6 @@ def _polished(system: System, rough: Control) -> Control | None:
 
 def _lyapunov(loop: Floats, cost: Floats, continuous: bool) -> Floats:
     """What `cost` adds up to along the paths of a stable loop."""
-    from scipy.linalg import matrix_balance, solve_continuous_lyapunov, solve_discrete_lyapunov
-
     even, (units, _order) = matrix_balance(loop, permute=False, separate=True)
     scale = np.outer(units, units)
     if continuous:
@@ -203,8 +207,6 @@ def closed_loop(system: System, gain: Floats, starts: Floats, best: Control) -> 
 
     The axes are time, start and variable. A path that runs away is NaN from there on.
     """
-    from scipy.linalg import expm
-
     step = system.A - system.B @ gain
     if system.continuous:
         step, count = expm(step * time_unit(best) / 6), 400

@@ -86,7 +86,7 @@ class Run:
             checkpoint()
             try:
                 sweep = next(self._sweeps)
-            except (StopIteration, Singular):
+            except StopIteration, Singular:
                 self.ending = self.ending or Ending.STALLS
                 return
             k, self._last = self.length + 1, sweep

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from enum import Enum, auto
 from fractions import Fraction
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ class Options(NamedTuple):
     horizon: int = 5
     evaluations: int = 3  # The sweeps between two improvements of modified policy iteration.
     start: Fraction = Fraction(0)  # Every state's starting value,
-    starts: Mapping[int, Fraction] = MappingProxyType({})  # but for these.
+    starts: Mapping[int, Fraction] = frozendict()  # but for these.
 
     def starting_values(self, model: Model, bellman: Bellman) -> Numbers:
         """Terminal states hold their value from the start."""
@@ -52,7 +51,7 @@ class Sweep(NamedTuple):
     gain: Numbers | None = None  # Each state's estimate, in relative value iteration.
     offset: float | Fraction = 0  # What was taken off every q there.
 
-    def in_floats(self) -> "Sweep":
+    def in_floats(self) -> Sweep:
         gain = None if self.gain is None else as_floats(self.gain)
         q, v = as_floats(self.q), as_floats(self.v)
         return self._replace(q=q, v=v, gain=gain, offset=float(self.offset))

@@ -28,6 +28,7 @@ from mdpstudio.solvers.jit import compiled_arrows
 from mdpstudio.solvers.policy_iteration import Evaluation, policy_iteration
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Loop, Solution
 from mdpstudio.solvers.ties import best_rows, greedy_rows
+lazy from mdpstudio.solvers.large.answers import swept
 
 ALWAYS_EXACT_ARROWS = 160
 _SHARP = 1e-9  # Ties and the errors of sweeps are judged against these values.
@@ -69,8 +70,6 @@ def true_values(
     question = _Question(model, policy, tolerance, exact, average)
     hint = None
     if aim and not exact and len(model.target) >= compiled_arrows.get():
-        from mdpstudio.solvers.large.answers import swept
-
         found, hint = swept(model, policy, min(aim, tolerance), average)
         if found and found.error_bound <= tolerance * _unit(found):
             return found

@@ -51,7 +51,7 @@ def in_place(task: Task, last: Sweep) -> Iterator[Sweep]:
             for r, gamma, outcomes in rows[own]:
                 ahead = gamma * sum([p * v[t] for p, t in outcomes])
                 q.append(r + ahead if abs(r + ahead) > noise * abs(ahead) else r - r)
-            v[s] = sum(map(mul, chances[own], q[own])) if policy else max(q[own])
+            v[s] = sum(map(mul, chances[own], q[own], strict=True)) if policy else max(q[own])
         yield Sweep(np.array(q, last.v.dtype), np.array(v, last.v.dtype), policy)
 
 

@@ -16,28 +16,28 @@ class Wide:
         self.mantissa, shift = np.frexp(values)
         self.exponent = np.where(values > 0, shift.astype(np.int64) + exponent, _ZERO)
 
-    def __getitem__(self, which: Ints | Bools) -> "Wide":
+    def __getitem__(self, which: Ints | Bools) -> Wide:
         return Wide(self.mantissa[which], self.exponent[which])
 
-    def __setitem__(self, which: Ints, other: "Wide") -> None:
+    def __setitem__(self, which: Ints, other: Wide) -> None:
         self.mantissa[which], self.exponent[which] = other.mantissa, other.exponent
 
-    def __add__(self, other: "Wide") -> "Wide":
+    def __add__(self, other: Wide) -> Wide:
         top = np.maximum(self.exponent, other.exponent)
         return Wide(self.floats(top) + other.floats(top), top)
 
-    def __mul__(self, other: "Wide") -> "Wide":
+    def __mul__(self, other: Wide) -> Wide:
         return Wide(self.mantissa * other.mantissa, self.exponent + other.exponent)
 
-    def __truediv__(self, other: "Wide") -> "Wide":
+    def __truediv__(self, other: Wide) -> Wide:
         return Wide(self.mantissa / other.mantissa, self.exponent - other.exponent)
 
-    def joined(self, other: "Wide") -> "Wide":
+    def joined(self, other: Wide) -> Wide:
         return Wide(
             np.append(self.mantissa, other.mantissa), np.append(self.exponent, other.exponent)
         )
 
-    def sums(self, group: Ints, count: int) -> "Wide":
+    def sums(self, group: Ints, count: int) -> Wide:
         top = np.full(count, _ZERO)
         np.maximum.at(top, group, self.exponent)
         return Wide(np.asarray(np.bincount(group, self.floats(top[group]), count), float), top)

@@ -35,7 +35,7 @@ class Atlas:
         self._solutions: dict[tuple[str, bool, bool], Solution] = {}
 
     @staticmethod
-    def of(checked: Checked) -> "Atlas":
+    def of(checked: Checked) -> Atlas:
         return _ATLASES.get(checked.meaning) or _ATLASES.setdefault(checked.meaning, Atlas(checked))
 
     def solution(self, policy: str, exact: bool = False, average: bool = False) -> Solution:

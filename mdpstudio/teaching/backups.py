@@ -31,10 +31,10 @@ class Option(NamedTuple):
     chance: Fraction | None = None  # The policy's.
 
     @staticmethod
-    def of(model: Model, row: int, policy: Policy | None = None) -> "Option":
+    def of(model: Model, row: int, policy: Policy | None = None) -> Option:
         exact, targets = model.exact_row(row), model.target[model.arrows(row)].tolist()
         numbers = map(as_printed, exact.probabilities), map(as_printed, exact.rewards)
-        outcomes = tuple(map(Outcome, targets, *numbers))
+        outcomes = tuple(map(Outcome, targets, *numbers, strict=True))
         reward = sum([o.probability * o.reward for o in outcomes], Fraction(0))
         option = Option(row, outcomes, reward, as_printed(policy.of_row(row)) if policy else None)
         return option._replace(reward=outcomes[0].reward) if option.pays_alike else option

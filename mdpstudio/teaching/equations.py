@@ -23,7 +23,7 @@ class Twig(NamedTuple):
     value: str
     weight: str = ""  # The probability on its line.
     part: Part | None = None
-    children: tuple["Twig", ...] = ()
+    children: tuple[Twig, ...] = ()
     takes_best: bool = False  # An arc joins the lines to its children.
     is_best: bool = False
     is_terminal: bool = False

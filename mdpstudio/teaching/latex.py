@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
+lazy from pylatexenc.latexencode import unicode_to_latex
+
 from mdpstudio.i18n import _
 from mdpstudio.model.names import clean_text
 from mdpstudio.teaching.spans import Line, Role, Span
@@ -137,8 +139,6 @@ def _bare(character: str) -> str:
 
 @cache
 def _command(sign: str) -> str:
-    from pylatexenc.latexencode import unicode_to_latex
-
     return str(unicode_to_latex(sign))
 
 

@@ -125,7 +125,7 @@ class Reading:
             return [Mark(note=f"π={text or '?'}") for text in state.chances(self.policy)]
         return policy_marks(chances) if state.actions and state.actions[0].name else []
 
-    def differences(self, other: "Reading") -> list[StateId] | None:
+    def differences(self, other: Reading) -> list[StateId] | None:
         """The states that look different in another reading; None if any of them may."""
         if type(other) is not Reading or type(self) is not Reading or self.policy != other.policy:
             return None

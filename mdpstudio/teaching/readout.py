@@ -31,11 +31,11 @@ class Readout(Reading):
     pays_at_end: bool = False  # A horizon ends on starting values that are not 0.
 
     @staticmethod
-    def solved(atlas: Atlas, solution: Solution) -> "Readout":
+    def solved(atlas: Atlas, solution: Solution) -> Readout:
         return Readout(atlas.document, atlas=atlas, solution=solution, frame=Frame.of(solution))
 
     @staticmethod
-    def asked_for(atlas: Atlas, solution: Solution, sweeps: int | None) -> "Readout":
+    def asked_for(atlas: Atlas, solution: Solution, sweeps: int | None) -> Readout:
         """What `solve` gave, after so many sweeps if a number was asked for."""
         method = None if sweeps is None else METHODS[solution.method]
         frame = replace(Frame.of(solution), sweep=sweeps, method=method)

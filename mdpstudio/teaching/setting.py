@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from types import MappingProxyType
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,10 +24,10 @@ class Setting(NamedTuple):
     method: Method = VALUE_ITERATION
     policy: str = OPTIMAL
     options: Options = Options()
-    starts: Mapping[StateId, Fraction] = MappingProxyType({})
+    starts: Mapping[StateId, Fraction] = frozendict()
 
     @staticmethod
-    def of(scene: Scene, document: Document) -> "Setting":
+    def of(scene: Scene, document: Document) -> Setting:
         starts = {name: evaluate(text) for name, text in scene.starting_values if is_number(text)}
         options = Options(scene.horizon, scene.evaluations, starts.pop("", Fraction(0)))
         states = document.states.items() if starts else ()
@@ -47,14 +46,14 @@ class Setting(NamedTuple):
             starting_values=tuple((name, exact_text(v)) for name, v in starts.items()),
         )
 
-    def with_method(self, method: Method) -> "Setting":
+    def with_method(self, method: Method) -> Setting:
         """Value iteration seeks the best policy, and evaluation needs a given one."""
         policy = OPTIMAL if method in EVALUATING else self.policy
         if method in EVALUATING.values() and policy == OPTIMAL:
             policy = UNIFORM
         return self._replace(method=method, policy=policy)
 
-    def with_policy(self, policy: str) -> "Setting":
+    def with_policy(self, policy: str) -> Setting:
         seeking = {evaluating: method for method, evaluating in EVALUATING.items()}
         other = seeking if policy == OPTIMAL else EVALUATING
         return self._replace(method=other.get(self.method, self.method), policy=policy)

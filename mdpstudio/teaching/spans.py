@@ -132,7 +132,7 @@ class Digits(NamedTuple):
     places: int = PLACES
 
     @staticmethod
-    def showing(results: Iterable[Number]) -> "Digits":
+    def showing(results: Iterable[Number]) -> Digits:
         """A tiny result needs more places in the terms that it comes from."""
         smallest = min((abs(x) for x in map(float, results) if 0 < abs(x) < 1), default=1)
         return Digits(min(max(PLACES, 1 - math.floor(math.log10(smallest))), _MOST_PLACES))

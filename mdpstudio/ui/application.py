@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
+lazy import ctypes
 
 from PySide6.QtCore import (
     QMessageLogContext,
@@ -79,8 +80,6 @@ def start_qt() -> QApplication:
 def _identify() -> None:
     """Or the task bar would show Python's name and icon."""
     if sys.platform == "win32":
-        import ctypes
-
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("MDPStudio.Editor")
     # Qt registers the name with the desktop's portal, and warns if there is no such entry.
     elif QStandardPaths.locate(

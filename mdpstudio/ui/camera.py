@@ -15,7 +15,7 @@ class Camera(NamedTuple):
     origin: complex = 0j  # Where the drawing's origin is in the widget.
 
     @staticmethod
-    def fitting(box: Box, size: complex, most_zoom: float, margin: float) -> "Camera":
+    def fitting(box: Box, size: complex, most_zoom: float, margin: float) -> Camera:
         room = size - margin * (2 + 2j)
         zoom = max(min(room.real / box.width, room.imag / box.height, most_zoom), _LEAST_ZOOM)
         return Camera(zoom, size / 2 - box.centre * zoom)
@@ -38,9 +38,9 @@ class Camera(NamedTuple):
     def rect(self, box: Box) -> QRectF:
         return self.transform.mapRect(QRectF(box.left, box.top, box.width, box.height))
 
-    def panned(self, by: complex) -> "Camera":
+    def panned(self, by: complex) -> Camera:
         return Camera(self.zoom, self.origin + by)
 
-    def zoomed(self, factor: float, at: QPointF) -> "Camera":
+    def zoomed(self, factor: float, at: QPointF) -> Camera:
         zoom = max(_LEAST_ZOOM, min(self.zoom * factor, _MOST_ZOOM))
         return Camera(zoom, complex(at.x(), at.y()) - self.to_drawing(at) * zoom)

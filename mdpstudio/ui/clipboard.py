@@ -1,7 +1,6 @@
 """Cut, copy, paste and duplicate on the canvas. The clipboard holds a small .mdp file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QCursor, QGuiApplication
@@ -17,21 +16,20 @@ from mdpstudio.formats.contents import Source
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
 from mdpstudio.solvers.cancelling import checkpoint
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.formats import delimited
+lazy from mdpstudio.ui.window import Window
 
 _FRAGMENT = "application/x-mdpstudio-fragment"
 
 
-def copy(window: "Window", with_incoming: bool = False) -> None:
+def copy(window: Window, with_incoming: bool = False) -> None:
     text, data = mdp.write(_selected(window, with_incoming)), QMimeData()
     data.setText(text)
     data.setData(_FRAGMENT, text.encode())
     QGuiApplication.clipboard().setMimeData(data)
 
 
-def cut(window: "Window") -> None:
+def cut(window: Window) -> None:
     """Arrows into the states go too, and come back with them."""
     workspace = window.workspace
     copy(window, with_incoming=True)
@@ -39,14 +37,12 @@ def cut(window: "Window") -> None:
     workspace.commit(edits.delete(workspace.document, whole), frozenset())
 
 
-def duplicate(window: "Window") -> None:
+def duplicate(window: Window) -> None:
     _insert(window, _selected(window), None)
 
 
-def paste(window: "Window") -> None:
+def paste(window: Window) -> None:
     """Also a whole .mdp file's text, or a table of arrows from a spreadsheet."""
-    from mdpstudio.formats import delimited
-
     data, canvas = QGuiApplication.clipboard().mimeData(), window.canvas
     pointer = canvas.mapFromGlobal(QCursor.pos())
     point = canvas.camera.to_drawing(pointer)
@@ -72,14 +68,14 @@ def paste(window: "Window") -> None:
     window.errands.run(work, lambda part: _insert(window, part, None), _("Pasting…"))
 
 
-def _selected(window: "Window", with_incoming: bool = False) -> Document:
+def _selected(window: Window, with_incoming: bool = False) -> Document:
     document, selection = window.workspace.document, window.workspace.selection
     if document.grid and any(ref.is_state for ref in selection):
         document = grids.as_drawing(document)
     return fragment(document, selection, with_incoming)
 
 
-def _insert(window: "Window", part: Document, at: complex | None) -> None:
+def _insert(window: Window, part: Document, at: complex | None) -> None:
     workspace = window.workspace
     if workspace.document.grid and part.states:
         raise InputError(

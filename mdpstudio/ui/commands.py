@@ -1,7 +1,7 @@
 """The table of commands, from which the menus, shortcuts, buttons and key sheet are made."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtGui import QKeySequence
 
@@ -13,11 +13,9 @@ from mdpstudio.ui import clipboard, policy_commands
 from mdpstudio.ui import edit_commands as edit
 from mdpstudio.ui.panels.working import EXPECTATION, OPTIMALITY, PRACTICE
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.player import Player
-    from mdpstudio.ui.trainee import Trainee
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.player import Player
+lazy from mdpstudio.ui.trainee import Trainee
+lazy from mdpstudio.ui.window import Window
 
 _Std = QKeySequence.StandardKey
 Test = Callable[["Window"], object]
@@ -26,7 +24,7 @@ Test = Callable[["Window"], object]
 class Command(NamedTuple):
     name: str
     title: str
-    run: Callable[["Window"], object]
+    run: Callable[[Window], object]
     keys: tuple[str | QKeySequence.StandardKey, ...] = ()
     enabled: Test | None = None
     checked: Test | None = None
@@ -34,61 +32,61 @@ class Command(NamedTuple):
     on_canvas: bool = False  # Its keys mean something else in a field, a slider or a button.
 
 
-def _any_states(window: "Window") -> object:
+def _any_states(window: Window) -> object:
     return window.workspace.document.has_model
 
 
-def _any_drawn(window: "Window") -> object:
+def _any_drawn(window: Window) -> object:
     return window.workspace.document.states
 
 
-def _can_draw(window: "Window") -> object:
+def _can_draw(window: Window) -> object:
     return not window.workspace.document.is_formula
 
 
-def _is_plain(window: "Window") -> bool:
+def _is_plain(window: Window) -> bool:
     """Whether the usual methods apply to it."""
     return window.desk.playback_for("solve") is window.player
 
 
-def _in_steps(window: "Window") -> object:
+def _in_steps(window: Window) -> object:
     return window.desk.playback_for("learn")
 
 
-def _is_valid(window: "Window") -> object:
+def _is_valid(window: Window) -> object:
     return not window.workspace.checked.errors
 
 
-def _any_scenes(window: "Window") -> object:
+def _any_scenes(window: Window) -> object:
     return window.workspace.filed.scenes
 
 
-def _in_scene(window: "Window") -> object:
+def _in_scene(window: Window) -> object:
     return window.classroom.talk.scene is not None
 
 
-def _started(window: "Window") -> object:
+def _started(window: Window) -> object:
     return window.playback.has_begun
 
 
-def _play(window: "Window") -> None:
+def _play(window: Window) -> None:
     window.workspace.select([])  # The last thing drawn would glow all through the run.
     window.playback.toggle()
 
 
-def _is_grid(window: "Window") -> object:
+def _is_grid(window: Window) -> object:
     return window.workspace.document.grid
 
 
-def _is_drawing(window: "Window") -> object:
+def _is_drawing(window: Window) -> object:
     return not window.workspace.document.grid and _can_draw(window)
 
 
-def _can_copy(window: "Window") -> object:
+def _can_copy(window: Window) -> object:
     return any(ref.is_state or ref.is_note for ref in window.workspace.selection)
 
 
-def _can_cut(window: "Window") -> object:
+def _can_cut(window: Window) -> object:
     return _can_copy(window) and len(edit.editable(window)) == len(window.workspace.selection)
 
 
@@ -96,51 +94,51 @@ def _at_least(count: int) -> Test:
     return lambda window: len(edit.states(window)) >= count
 
 
-def _type_in(panel: str) -> Callable[["Window"], None]:
-    def run(window: "Window") -> None:
+def _type_in(panel: str) -> Callable[[Window], None]:
+    def run(window: Window) -> None:
         window.show_panel(getattr(window, panel))
         getattr(window, panel).take_focus()
 
     return run
 
 
-def _q_holder(window: "Window") -> "Player | Trainee":
+def _q_holder(window: Window) -> Player | Trainee:
     return window.trainee if window.trainee.in_use else window.player
 
 
-def _may_show_q(window: "Window") -> bool:
+def _may_show_q(window: Window) -> bool:
     is_optional = window.trainee.in_use or not window.player.setting.method.keeps_q
     return bool(_has_actions(window) and is_optional and window.playback.needs_steps)
 
 
-def _shows_q(window: "Window") -> bool:
+def _shows_q(window: Window) -> bool:
     return _q_holder(window).shows_q
 
 
-def _has_actions(window: "Window") -> object:
+def _has_actions(window: Window) -> object:
     return window.workspace.document.has_actions
 
 
-def _can_act(window: "Window") -> object:
+def _can_act(window: Window) -> object:
     return _has_actions(window) and not window.workspace.checked.errors and _is_plain(window)
 
 
-def _named_policy(window: "Window") -> object:
+def _named_policy(window: Window) -> object:
     return window.workspace.named_policy
 
 
-def _rename_policy(window: "Window") -> None:
+def _rename_policy(window: Window) -> None:
     window.show_panel(window.solver)
     window.solver.rename_policy()
 
 
-def _click_episode(window: "Window") -> None:
+def _click_episode(window: Window) -> None:
     window.show_panel(window.simulator)
     window.canvas.tool = Tool.SELECT if window.canvas.tool is Tool.EPISODE else Tool.EPISODE
 
 
-def _equation(mode: int) -> Callable[["Window"], None]:
-    def run(window: "Window") -> None:
+def _equation(mode: int) -> Callable[[Window], None]:
+    def run(window: Window) -> None:
         window.show_panel(window.working)
         window.working.mode.choose(mode)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,10 +9,8 @@ from mdpstudio.errors import StudioError
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
 
-T = TypeVar("T")
 
-
-class Derived(QObject, Generic[T]):
+class Derived[T](QObject):
     """The value is None from the moment that it is out of date until the new one arrives."""
 
     arrived = Signal()

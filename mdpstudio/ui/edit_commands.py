@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from mdpstudio.editing import arranging, edits, grids
 from mdpstudio.editing.selection import selected_states
@@ -13,28 +12,26 @@ from mdpstudio.model.validation import check
 from mdpstudio.ui.filing import Loaded
 from mdpstudio.ui.finder import Choice, Finder
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 Run = Callable[["Window"], None]
 
 
-def states(window: "Window") -> list[int]:
+def states(window: Window) -> list[int]:
     """Those of the selection that can be edited one by one, which a grid's cannot."""
     workspace = window.workspace
     return [] if workspace.document.grid else selected_states(workspace.selection)
 
 
-def editable(window: "Window") -> list[Ref]:
+def editable(window: Window) -> list[Ref]:
     workspace = window.workspace
     if workspace.document.grid:
         return [ref for ref in workspace.selection if ref.is_note]
     return list(workspace.selection)
 
 
-def all_selected(holds: Callable[[State], bool]) -> Callable[["Window"], bool]:
-    def test(window: "Window") -> bool:
+def all_selected(holds: Callable[[State], bool]) -> Callable[[Window], bool]:
+    def test(window: Window) -> bool:
         keys = states(window)
         return bool(keys) and all(holds(window.workspace.document.states[key]) for key in keys)
 
@@ -52,7 +49,7 @@ def lining_up(edit: Callable[..., Document], line: arranging.Line) -> Run:
 def travelling(step: Callable[[Workspace], None]) -> Run:
     """Undo or redo. If it moves every state out of view, the view goes after them."""
 
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         workspace, canvas = window.workspace, window.canvas
         count, showed = len(workspace.document.states), canvas.diagram.nodes_in(canvas.view)
         step(workspace)
@@ -63,7 +60,7 @@ def travelling(step: Callable[[Workspace], None]) -> Run:
     return run
 
 
-def select_all(window: "Window") -> None:
+def select_all(window: Window) -> None:
     document = window.workspace.document
     refs = [*map(Ref, document.states), *[Ref(key, NOTE) for key in document.notes]]
     if not (document.grid or window.canvas.sketched):  # As with a marquee round it all.
@@ -73,7 +70,7 @@ def select_all(window: "Window") -> None:
     window.workspace.select(refs)
 
 
-def edit_in_place(window: "Window") -> None:
+def edit_in_place(window: Window) -> None:
     (ref,) = window.workspace.selection
     canvas = window.canvas
     node = canvas.diagram.nodes[ref.state] if ref.is_state else None
@@ -82,24 +79,24 @@ def edit_in_place(window: "Window") -> None:
     window.canvas.take(Step(typing=Typing(ref)))
 
 
-def delete(window: "Window") -> None:
+def delete(window: Window) -> None:
     workspace = window.workspace
     workspace.commit(edits.delete(workspace.document, editable(window)), frozenset())
 
 
-def straighten(window: "Window") -> None:
+def straighten(window: Window) -> None:
     workspace = window.workspace
     workspace.commit(edits.straighten(workspace.document, editable(window)))
 
 
-def escape(window: "Window") -> None:
+def escape(window: Window) -> None:
     if not window.canvas.cancel_gesture():
         window.canvas.tool = Tool.SELECT
         window.workspace.select([])
 
 
 def nudge_or_step(direction: complex, far: bool) -> Run:
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         workspace, playback = window.workspace, window.playback
         movable = [ref for ref in editable(window) if ref.is_state or ref.is_note]
         if movable and not playback.has_begun:
@@ -111,28 +108,28 @@ def nudge_or_step(direction: complex, far: bool) -> Run:
     return run
 
 
-def find_state(window: "Window") -> None:
+def find_state(window: Window) -> None:
     workspace = window.workspace
     pairs = workspace.document.states.items()
     choices = [Choice(s.name, "", partial(workspace.reveal, Ref(key))) for key, s in pairs]
     Finder(window, _("Find a state"), choices)
 
 
-def show_model_page(window: "Window") -> None:
+def show_model_page(window: Window) -> None:
     window.workspace.select([])
     window.show_panel(window.inspector)
 
 
-def new_grid(window: "Window") -> None:
+def new_grid(window: Window) -> None:
     if window.filing.may_discard():
         window.filing.adopt(Loaded(check(grids.new_grid(4, 6))))
         take_up_brush(window)
 
 
-def beginning(make: Callable[[], Document]) -> Callable[["Window"], None]:
+def beginning(make: Callable[[], Document]) -> Callable[[Window], None]:
     """A new model that is given by formulas."""
 
-    def run(window: "Window") -> None:
+    def run(window: Window) -> None:
         if window.filing.may_discard():
             window.filing.adopt(Loaded(check(make())))
             window.show_panel(window.matrix)
@@ -140,10 +137,10 @@ def beginning(make: Callable[[], Document]) -> Callable[["Window"], None]:
     return run
 
 
-def take_up_brush(window: "Window") -> None:
+def take_up_brush(window: Window) -> None:
     show_model_page(window)
     window.canvas.tool = Tool.PAINT
 
 
-def turn_into_drawing(window: "Window") -> None:
+def turn_into_drawing(window: Window) -> None:
     window.workspace.commit(grids.as_drawing(window.workspace.document))

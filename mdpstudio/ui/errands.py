@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
@@ -12,8 +11,6 @@ from mdpstudio.i18n import _
 from mdpstudio.ui.banner import Banners
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
-
-T = TypeVar("T")
 
 
 class Errands(Worker):
@@ -28,7 +25,7 @@ class Errands(Worker):
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
 
-    def run(self, work: Callable[[], T], done: Callable[[T], object], doing: str) -> None:
+    def run[T](self, work: Callable[[], T], done: Callable[[T], object], doing: str) -> None:
         def finish(future: Future[T]) -> None:
             self._banners.withdraw("errand")
             try:

@@ -1,7 +1,6 @@
 """Why a command cannot be used just now, said in its tips."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QHelpEvent
@@ -11,9 +10,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.compiling import not_finite_steps
 from mdpstudio.ui.playback import why_empty, why_faulty
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 Cause = Callable[[Workspace], str] | str  # A function gives no words if it is not the cause.
 
@@ -93,7 +90,7 @@ _CAUSES: dict[str, tuple[Cause, ...]] = {
 
 
 class Excuses(QTimer):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window, singleShot=True, interval=0)
         self._workspace, actions = window.workspace, window.menus.actions
         self._commands = [

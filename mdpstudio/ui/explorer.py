@@ -2,7 +2,7 @@
 
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING
+lazy from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -17,9 +17,6 @@ from mdpstudio.teaching.studies.study import NO, YES, Look, Setting, Study
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 STRIDE = 10
 
@@ -226,7 +223,7 @@ class Explorer(Playback):
 
 
 def _moment(
-    study: Study | None, making: "Callable[[], Study]", goal: int | None, look: Look
+    study: Study | None, making: Callable[[], Study], goal: int | None, look: Look
 ) -> tuple[Study, Shown]:
     study = study or making()
     return study, study.towards_end(look) if goal is None else study.at(goal, look)

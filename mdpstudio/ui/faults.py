@@ -3,6 +3,8 @@
 from contextlib import suppress
 from functools import partial
 from types import TracebackType
+lazy import logging
+lazy from logging.handlers import RotatingFileHandler
 
 from PySide6.QtCore import QTimer
 
@@ -12,9 +14,6 @@ from mdpstudio.ui.window import Window
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    import logging
-    from logging.handlers import RotatingFileHandler
-
     path = home() / "errors.log"
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

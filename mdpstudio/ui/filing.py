@@ -265,7 +265,7 @@ class Filing(QObject):
     def _changed_on_disk(self, path: Path) -> bool:
         try:
             return path.exists() and fingerprint(disk.read_bytes(path)) != self.origin.fingerprint
-        except (FileError, OSError):
+        except FileError, OSError:
             return True
 
     def _write(self, path: Path) -> None:

@@ -54,7 +54,7 @@ class Order(NamedTuple):
         steps: int | None,
         by: str | None,
         options: Mapping[str, Any],
-    ) -> "Order":
+    ) -> Order:
         ending = ending_of(path, FIGURE_KINDS | DECK_KINDS | TABLE_KINDS)
         asked = [name for name, on in (("run", run), ("scenes", scenes), ("table", table)) if on]
         is_paced = steps is not None or by is not None

@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QProcess, QTranslator
 from PySide6.QtGui import QActionGroup
@@ -12,9 +11,7 @@ from mdpstudio import i18n
 from mdpstudio.i18n import _
 from mdpstudio.ui.banner import Choice
 from mdpstudio.ui.widgets import add_item
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 _TOPIC = "language"
 
@@ -30,7 +27,7 @@ def translate_qt(application: QCoreApplication) -> None:
         application.installTranslator(translator)
 
 
-def fill_language_menu(menu: QMenu, window: "Window") -> None:
+def fill_language_menu(menu: QMenu, window: Window) -> None:
     group = QActionGroup(menu)
     for choice, title in {i18n.SYSTEM: _("System"), **i18n.LANGUAGES}.items():
         item = add_item(menu, title, partial(_choose, window, choice))
@@ -47,7 +44,7 @@ def fill_language_menu(menu: QMenu, window: "Window") -> None:
     menu.aboutToShow.connect(tick)  # Another window may have changed it.
 
 
-def _choose(window: "Window", choice: str) -> None:
+def _choose(window: Window, choice: str) -> None:
     try:
         i18n.save_choice(choice)
     except OSError as error:
@@ -60,7 +57,7 @@ def _choose(window: "Window", choice: str) -> None:
         _announce(window, language)
 
 
-def _announce(window: "Window", language: str) -> None:
+def _announce(window: Window, language: str) -> None:
     """In the new language, since whoever chose it may not read the old one."""
     _ = i18n.catalogue(language).gettext
     choices: list[Choice] = [(_("OK"), lambda: None)]
@@ -75,7 +72,7 @@ def _is_the_program() -> bool:
     return getattr(main, "__module__", None) == "mdpstudio.cli"
 
 
-def _restart(window: "Window") -> None:
+def _restart(window: Window) -> None:
     windows = list(window.open_windows)
     window.close_all()
     if window.open_windows:  # A question about unsaved work was cancelled.

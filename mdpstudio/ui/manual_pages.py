@@ -22,7 +22,7 @@ def markdown(path: Path) -> str:
     """A file that is no page, such as a licence, is shown as it stands."""
     try:
         text = path.read_text(encoding="utf-8")
-    except (OSError, UnicodeDecodeError):
+    except OSError, UnicodeDecodeError:
         return _("This installation lacks {name}.").format(name=f"`{path.name}`")
     return text if path.suffix == ".md" else f"# {path.name}\n\n````\n{text}\n````"
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -24,15 +23,13 @@ from mdpstudio.ui.finder import Choice, Finder
 from mdpstudio.ui.language import fill_language_menu
 from mdpstudio.ui.panels.problems import add_fixes
 from mdpstudio.ui.widgets import add_item
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 _MOST_ACTIONS = 40
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self.actions = {command.name: self._action(command) for command in COMMANDS}

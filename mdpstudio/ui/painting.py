@@ -28,6 +28,7 @@ from mdpstudio.ui.palette import STATE_COLOURS, colour_of, group_colour, wash_of
 from mdpstudio.ui.pen import Pen, advance, qt_rect
 from mdpstudio.ui.theme import tint
 from mdpstudio.ui.tiles import paint_tiles
+lazy from mdpstudio.ui.plane import paint_axes, paint_plane
 
 _THIN, LIT, THICK = 1.8, 2.6, 4.2
 _VALUE_SIZE, _NOTE_SIZE = 27, 15
@@ -64,8 +65,6 @@ def paint_values(pen: Pen, diagram: Diagram, area: Box, reading: Reading) -> Non
     if diagram.document.grid:
         paint_tiles(pen, diagram, area, reading)
     elif regulator := diagram.document.regulator:
-        from mdpstudio.ui.plane import paint_axes, paint_plane
-
         paint_axes(pen, regulator)
         if plane := getattr(reading, "plane", None):
             paint_plane(pen, plane, diagram.document.continuous)

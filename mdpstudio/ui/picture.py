@@ -59,6 +59,5 @@ def picture_of(diagram: Diagram, reading: Reading, view: Box | None = None) -> P
     """The whole drawing or, if it runs out of the view, the part in the view."""
     area = (diagram.bounds() or Box(0, 0, 100, 100)).grown(MARGIN + 8 * bool(reading.groups))
     if view and view.meets(area):
-        view = view.grown(MARGIN)
-        area = Box(*map(max, area[:2], view[:2]), *map(min, area[2:], view[2:]))
+        area = area.within(view.grown(MARGIN))
     return Picture(diagram, area, reading)

@@ -1,7 +1,5 @@
 """What the Policy menu and the Policy tool do."""
 
-from typing import TYPE_CHECKING
-
 from mdpstudio.diagram.ahead import drawn_ahead
 from mdpstudio.editing import policies
 from mdpstudio.editing.steps import Step, Tool, Typing
@@ -16,21 +14,19 @@ from mdpstudio.teaching.readout import Readout
 from mdpstudio.ui.companion import induced
 from mdpstudio.ui.filing import Loaded
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 
 def add(workspace: Workspace, stem: str, atlas: Atlas, policy: Policy) -> None:
     workspace.commit_policy(*_with(workspace.document, stem, atlas, policy))
 
 
-def new_policy(window: "Window") -> None:
+def new_policy(window: Window) -> None:
     window.workspace.commit_policy(*_copy_of_current(window))
     window.canvas.tool = Tool.POLICY
 
 
-def new_greedy_policy(window: "Window") -> None:
+def new_greedy_policy(window: Window) -> None:
     """One step of policy improvement, from the values on show or else from the true ones."""
     workspace, shown = window.workspace, window.player.readout
     checked, name, average = workspace.checked, workspace.policy, window.workspace.average
@@ -51,7 +47,7 @@ def new_greedy_policy(window: "Window") -> None:
     window.errands.run(work, adopt, _("Solving…"))
 
 
-def delete_policy(window: "Window") -> None:
+def delete_policy(window: Window) -> None:
     workspace = window.workspace
     workspace.commit_policy(policies.delete_policy(workspace.document, workspace.policy), OPTIMAL)
 
@@ -59,7 +55,7 @@ def delete_policy(window: "Window") -> None:
 class PolicyTool:
     """The first click on a policy that cannot be edited makes a copy that can."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         self._window = window
         self._last: tuple[Ref, Document, Document, object] | None = None
 
@@ -86,7 +82,7 @@ class PolicyTool:
             self._window.canvas.take(Step(typing=Typing(ref, first="chance")))
 
 
-def open_induced(window: "Window") -> None:
+def open_induced(window: Window) -> None:
     checked, name = window.workspace.checked, window.workspace.policy
     average = window.workspace.average
     window.errands.run(
@@ -96,7 +92,7 @@ def open_induced(window: "Window") -> None:
     )
 
 
-def _copy_of_current(window: "Window") -> tuple[Document, str]:
+def _copy_of_current(window: Window) -> tuple[Document, str]:
     """Of the best policy only if it is on show: no answer is given away."""
     document, name, readout = (
         window.workspace.document,

@@ -69,7 +69,7 @@ class RecoveryCopy:
     def origin(self) -> Origin:
         try:
             return msgspec.convert(json.loads(self._origin_path.read_bytes()), Origin)
-        except (OSError, ValueError, msgspec.ValidationError):
+        except OSError, ValueError, msgspec.ValidationError:
             return Origin()
 
     def time(self) -> datetime:

@@ -1,7 +1,6 @@
 """Offers back the work of windows that did not close properly."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from mdpstudio.diagram.layout import laid_out
 from mdpstudio.errors import FileError
@@ -11,15 +10,13 @@ from mdpstudio.ui import dialogs
 from mdpstudio.ui.banner import Choice
 from mdpstudio.ui.filing import Loaded
 from mdpstudio.ui.recovery import RecoveryCopy, abandoned_copies
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 
 class Rescue:
     """A copy stays on disk until it is restored or discarded: ignoring the offer loses nothing."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         self._window = window
         self._copies: list[RecoveryCopy] = []
 

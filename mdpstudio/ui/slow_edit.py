@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QGuiApplication
@@ -11,9 +10,7 @@ from mdpstudio.diagram.ahead import MANY_STATES, drawn_ahead
 from mdpstudio.model.document import Document
 from mdpstudio.model.validation import Checked
 from mdpstudio.ui.worker import Worker
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.ui.workspace import Workspace
 
 _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
 
@@ -21,7 +18,7 @@ _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
 class SlowEdit(Worker):
     """A key or a click meanwhile waits for it, so that edits keep their order."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
 

@@ -1,7 +1,5 @@
 """The Tidy command: a new layout, committed at once, to which the drawing then glides."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QEasingCurve, QObject, QVariantAnimation
 
 from mdpstudio.diagram.ahead import drawn_ahead
@@ -13,15 +11,13 @@ from mdpstudio.model.document import Document
 from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.cancelling import checkpoint
 from mdpstudio.ui.camera import Camera
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 _MOST_GLIDING_ARROWS = 150
 
 
 class Tidier(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._before = window, Document()
         self._cameras = Camera(), Camera()

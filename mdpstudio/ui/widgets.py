@@ -3,7 +3,6 @@
 import html
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -24,14 +23,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-W = TypeVar("W", bound=QWidget)
-
 # Controls that a click does not focus leave Space and the arrow keys with the canvas.
 BY_TAB, NEVER = Qt.FocusPolicy.TabFocus, Qt.FocusPolicy.NoFocus
 _HANDLE = 16  # A slider's, in pixels.
 
 
-def styled(widget: W, name: str = "", focus: Qt.FocusPolicy | None = None) -> W:
+def styled[W: QWidget](widget: W, name: str = "", focus: Qt.FocusPolicy | None = None) -> W:
     """`name` picks a rule of the style sheet."""
     widget.setObjectName(name)
     if focus is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
@@ -47,22 +47,23 @@ from mdpstudio.ui.trainee import Trainee
 from mdpstudio.ui.welcome import Welcome
 from mdpstudio.ui.widgets import BY_TAB, column, page, row, styled
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.exports.exporter import Exporter
-    from mdpstudio.ui.manual import Manual
-    from mdpstudio.ui.panels.analyse import AnalysePanel
-    from mdpstudio.ui.panels.learn import LearnPanel
-    from mdpstudio.ui.panels.simulate import SimulatePanel
-    from mdpstudio.ui.talk.presenter import Presenter
-    from mdpstudio.ui.tidying import Tidier
-
+lazy from mdpstudio.ui.exports.exporter import Exporter
+lazy from mdpstudio.ui.gallery import Gallery
+lazy from mdpstudio.ui.key_sheet import key_sheet
+lazy from mdpstudio.ui.manual import Manual
+lazy from mdpstudio.ui.panels.analyse import AnalysePanel
+lazy from mdpstudio.ui.panels.contest import Contest
+lazy from mdpstudio.ui.panels.learn import LearnPanel
+lazy from mdpstudio.ui.panels.simulate import SimulatePanel
+lazy from mdpstudio.ui.panels.study import StudyPanel
+lazy from mdpstudio.ui.talk.presenter import Presenter
+lazy from mdpstudio.ui.tidying import Tidier
 
 _READABLE_ARROWS = 48
 
 
 class Window(QMainWindow):
-    open_windows: ClassVar[list["Window"]] = []
+    open_windows: ClassVar[list[Window]] = []
 
     workspace: Workspace
     player: Player
@@ -184,37 +185,31 @@ class Window(QMainWindow):
         return self.director.current
 
     @property
-    def presenter(self) -> "Presenter | None":
+    def presenter(self) -> Presenter | None:
         return self.classroom.presenter
 
     @property
-    def simulator(self) -> "SimulatePanel":
+    def simulator(self) -> SimulatePanel:
         return cast("SimulatePanel", self.side.usual("simulate"))
 
     @property
-    def learner(self) -> "LearnPanel":
+    def learner(self) -> LearnPanel:
         return cast("LearnPanel", self.side.usual("learn"))
 
     @property
-    def analyser(self) -> "AnalysePanel":
+    def analyser(self) -> AnalysePanel:
         return cast("AnalysePanel", self.side.usual("analyse"))
 
     @cached_property
-    def exporter(self) -> "Exporter":
-        from mdpstudio.ui.exports.exporter import Exporter
-
+    def exporter(self) -> Exporter:
         return Exporter(self)
 
     @cached_property
-    def tidier(self) -> "Tidier":
-        from mdpstudio.ui.tidying import Tidier
-
+    def tidier(self) -> Tidier:
         return Tidier(self)
 
     @cached_property
-    def manual(self) -> "Manual":
-        from mdpstudio.ui.manual import Manual
-
+    def manual(self) -> Manual:
         manual = Manual(self, self.canvas.theme)
         self._themed.append(manual.view.set_theme)
         return manual
@@ -229,7 +224,7 @@ class Window(QMainWindow):
         if self.filing.imported and sum(state.arrow_count for state in states) > _READABLE_ARROWS:
             self.below.setCurrentWidget(self.table)
 
-    def open_another(self) -> "Window":
+    def open_another(self) -> Window:
         window = Window()
         # Not right on top, or this window's work would seem to have gone.
         window.setGeometry(self.geometry().adjusted(48, 48, -16, -16))
@@ -254,21 +249,15 @@ class Window(QMainWindow):
         self.menus.refresh()
 
     def show_keys(self) -> None:
-        from mdpstudio.ui.key_sheet import key_sheet
-
         key_sheet(self, self.menus.actions.values()).show()
 
     def show_gallery(self) -> None:
-        from mdpstudio.ui.gallery import Gallery
-
         shown = [each for each in self.findChildren(Gallery) if each.isVisible()]
         gallery = shown[0] if shown else Gallery(self, self.open, self.canvas.theme)
         gallery.show()
         gallery.activateWindow()
 
     def compare_learners(self) -> None:
-        from mdpstudio.ui.panels.contest import Contest
-
         self.show_panel(self.learner)
         Contest(self).show()
 
@@ -372,18 +361,12 @@ class Window(QMainWindow):
         theme, actions = self.canvas.theme, self.menus.actions
         panel: SolvePanel | SimulatePanel | LearnPanel | AnalysePanel = self.solver
         if tab == "simulate":
-            from mdpstudio.ui.panels import simulate
-
-            panel = simulate.SimulatePanel(self.walker, self.ticks, theme, actions)
+            panel = SimulatePanel(self.walker, self.ticks, theme, actions)
             panel.done.connect(self.finish_typing)
         elif tab == "learn":
-            from mdpstudio.ui.panels import learn
-
-            panel = learn.LearnPanel(self.trainee, self.ticks, theme, actions)
+            panel = LearnPanel(self.trainee, self.ticks, theme, actions)
         elif tab == "analyse":
-            from mdpstudio.ui.panels import analyse
-
-            panel = analyse.AnalysePanel(self.analyst, theme, actions)
+            panel = AnalysePanel(self.analyst, theme, actions)
         for field in panel.findChildren(ShortInput):
             field.done.connect(self.finish_typing)
         self._themed.append(panel.set_theme)
@@ -398,8 +381,6 @@ class Window(QMainWindow):
         self.setTabOrder(last or self, self.status.verdict)
 
     def _study_panel(self, explorer: Explorer) -> QWidget:
-        from mdpstudio.ui.panels.study import StudyPanel
-
         ticks = self.ticks, self.desk.parameter_ticks
         panel = StudyPanel(explorer, ticks, self.canvas.theme, self.menus.actions)
         self._themed.append(panel.set_theme)

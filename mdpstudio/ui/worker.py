@@ -6,13 +6,11 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from threading import Event, Lock, Thread
 from time import monotonic
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mdpstudio.solvers.cancelling import checkpoint, stop_signal
-
-T = TypeVar("T")
 
 _PAUSE = 90  # Milliseconds.
 
@@ -36,7 +34,7 @@ class Worker(QObject):
     def busy(self) -> bool:
         return self._job is not None
 
-    def start(
+    def start[T](
         self, work: Callable[[], T], done: Callable[[Future[T]], None], patience: float
     ) -> None:
         """`done` runs on the UI thread: at once if the work takes under `patience` seconds.

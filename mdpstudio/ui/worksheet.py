@@ -47,7 +47,7 @@ def worksheet_paths(path: Path, variants: int | None) -> list[Path]:
 
 def write_worksheets(
     checked: Checked, path: Path, variants: int | None, seed: int
-) -> Generator[tuple[int, int], None, None]:
+) -> Generator[tuple[int, int]]:
     """Yields (done, total). Nothing is written until the last piece, so closing it cancels."""
     if checked.document.is_extended:
         raise no_sheets()

@@ -36,7 +36,7 @@ def random_model(seed, states=None, arrows=None):
     def actions(row):
         if seed % 2:
             names = rng.sample(ACTIONS, len(ACTIONS)) + [f"a{i}" for i in range(len(row))]
-            return tuple(map(action, names, row))
+            return tuple(map(action, names, row, strict=False))
         return (action("", [t for targets in row for t in targets]),) if row else ()
 
     return Document(

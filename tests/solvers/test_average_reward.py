@@ -42,7 +42,7 @@ def average(process, **options):
 
 
 def miss(found, values):
-    return max(map(distance, found, values.values()))
+    return max(map(distance, found, values.values(), strict=True))
 
 
 @either_policy

@@ -27,7 +27,7 @@ def test_lifting_gives_the_oracles_values_gain_and_bias():
             lifted = mdpstudio.analyse(mine, policy="mine", exact=True)
         true = oracle.evaluate(story, policy), *oracle.gain_and_bias(story, policy)
         for found, each in zip((values, average.gain, average.bias), true, strict=True):
-            assert not any(map(distance, found, each.values())), seed
+            assert not any(map(distance, found, each.values(), strict=True)), seed
         assert lifted.classes == eliminated.classes, seed
         assert lifted.expected_steps == eliminated.expected_steps, seed
 

@@ -65,7 +65,7 @@ def random_start(story, seed):
 
 
 def miss(found, values):
-    return max(map(distance, found, values.values()))
+    return max(map(distance, found, values.values(), strict=True))
 
 
 def chances(story, policy):

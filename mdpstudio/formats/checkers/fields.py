@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
 from msgspec import DecodeError, Meta
@@ -28,8 +28,6 @@ _LARGEST = 10.0**LARGEST_EXPONENT
 _HIGHEST_INDEX = 2**31 - 1
 _FLOATS = Decoder(list[Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]])
 _INDICES = Decoder(list[Annotated[int, Meta(ge=0, le=_HIGHEST_INDEX)]])
-
-_Number = TypeVar("_Number", int, float)
 
 
 class Values:
@@ -57,7 +55,9 @@ def indices(texts: Sequence[str], lines: Sequence[int]) -> list[int]:
     return _in_bulk(texts, _INDICES) or _one_by_one(texts, lines, _index)
 
 
-def _in_bulk(texts: Sequence[str], decoder: Decoder[list[_Number]]) -> list[_Number] | None:
+def _in_bulk[Number: (int, float)](
+    texts: Sequence[str], decoder: Decoder[list[Number]]
+) -> list[Number] | None:
     """Most numbers are also JSON, which is read many times faster than by int or float."""
     try:
         numbers = decoder.decode(f"[{','.join(texts)}]")
@@ -66,9 +66,9 @@ def _in_bulk(texts: Sequence[str], decoder: Decoder[list[_Number]]) -> list[_Num
     return numbers if len(numbers) == len(texts) else None
 
 
-def _one_by_one(
-    texts: Sequence[str], lines: Sequence[int], read: Callable[[str], _Number]
-) -> list[_Number]:
+def _one_by_one[Number: (int, float)](
+    texts: Sequence[str], lines: Sequence[int], read: Callable[[str], Number]
+) -> list[Number]:
     numbers = []
     for text, line in zip(texts, lines, strict=True):
         try:

@@ -1,10 +1,8 @@
 """Long computations cut into short pieces, between which the search can report."""
 
 from collections.abc import Generator, Iterator
-from typing import TypeVar
 
-_Result = TypeVar("_Result")
-Work = Generator[None, None, _Result]
+type Work[Result] = Generator[None, None, Result]
 
 _PIECE = 1e7  # About so many nanoseconds.
 

@@ -25,7 +25,7 @@ class Arrays(NamedTuple):
     is_ascending: bool = False  # The targets of each row.
 
     @staticmethod
-    def of(rows: Any, p: Floats, r: Floats, terminal: Bools, gamma: float) -> "Arrays":
+    def of(rows: Any, p: Floats, r: Floats, terminal: Bools, gamma: float) -> Arrays:
         """`rows` is a Model or a Bellman."""
         first_row, first_arrow, target = (
             _plain(each, np.int64).view(np.uint64)
@@ -35,7 +35,7 @@ class Arrays(NamedTuple):
         numbers = _plain(p, np.float64), _plain(r, np.float64), _plain(terminal, np.bool_)
         return Arrays(*spans, target, *numbers, gamma)
 
-    def endless(self, leak: float) -> "Arrays":
+    def endless(self, leak: float) -> Arrays:
         """A terminal state is worth the same if it loops for ever on a share of its reward."""
         if not self.terminal.any():
             return self
@@ -43,7 +43,7 @@ class Arrays(NamedTuple):
         r[self.row_from[self.terminal]] *= leak
         return self._replace(r=r, terminal=np.zeros_like(self.terminal))
 
-    def with_idle_states_ended(self) -> "Arrays":
+    def with_idle_states_ended(self) -> Arrays:
         """Arrays and files write a terminal state as one that only loops, for nothing."""
         first, owner = self.arrow_from.view(np.int64), self._owner()
         is_idle = (self.r == 0) & (self.arrow_to - self.arrow_from == 1)

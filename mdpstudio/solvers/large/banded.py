@@ -1,6 +1,7 @@
 """Policy iteration where arrows join only near neighbours in some order, as in a queue."""
 
 import numpy as np
+lazy from scipy.linalg import solve_banded
 
 from mdpstudio.model.model import Floats
 from mdpstudio.solvers.cancelling import checkpoint
@@ -17,8 +18,6 @@ def policy_iteration(
     m: Arrays, order: Order, width: int, backups: Backups, v: Floats, aim: float
 ) -> Floats:
     """From these values, until the residual is within the aim or the policy stays as it is."""
-    from scipy.linalg import solve_banded
-
     band, r, before = np.empty((2 * width + 1, len(v))), np.empty(len(v)), m.row_to
     for _round in range(_MOST_ROUNDS):
         checkpoint()

@@ -2,14 +2,14 @@
 
 import inspect
 
+lazy from numba.extending import register_jitable
+
 from mdpstudio.solvers.jit import OPTIONS, Compiled
 from mdpstudio.solvers.learning import kernel
 
 
 class _Loop(Compiled):
     def prepare(self) -> None:
-        from numba.extending import register_jitable
-
         for _name, function in inspect.getmembers(kernel, inspect.isfunction):
             if function is not kernel.advance:
                 register_jitable(forceinline=True, **OPTIONS)(function)

@@ -52,7 +52,7 @@ class Course:
         usual = 2 * world.high - world.low if plan.learner is OPTIMISTIC else 0
         self.initial = self.sign * float(evaluate(plan.initial)) if plan.initial else usual
 
-    def beginning(self, seed: int | None = None) -> "Lesson":
+    def beginning(self, seed: int | None = None) -> Lesson:
         model, world, plan = self.model, self.world, self.plan
         n, rows = len(model.states), len(model.r)
         clock = np.zeros(k.KNOWN + 1, np.int64)
@@ -173,15 +173,15 @@ class Lesson:
     def cut(self) -> int:
         return int(self.record[: self.episodes, k.WAS_CUT].sum())
 
-    def taking(self, action: int) -> "Lesson":
+    def taking(self, action: int) -> Lesson:
         """One step by this action of the state, which begins a run of its own."""
         rows = self.course.model.rows(self.state)
         own = replace(self, record=self.record.copy())
         return own._moved(k.advance, Goal(self.steps + 1), rows[action % len(rows)])
 
     def until(
-        self, goal: Goal, passing: Callable[["Lesson"], object] | None = None, is_long: bool = False
-    ) -> "Lesson":
+        self, goal: Goal, passing: Callable[[Lesson], object] | None = None, is_long: bool = False
+    ) -> Lesson:
         """`passing` is given some of the lessons on the way."""
         lesson, rule = self, self.course.rule
         updates = 1 + rule.planning + 20 * bool(rule.trace_decay)
@@ -209,7 +209,7 @@ class Lesson:
                 passing(lesson)
         return lesson
 
-    def _moved(self, loop: Callable[..., None], goal: Goal, forced: int) -> "Lesson":
+    def _moved(self, loop: Callable[..., None], goal: Goal, forced: int) -> Lesson:
         mind, record, rng = self.mind.copy(), self.record, np.random.default_rng(0)
         rng.bit_generator.state = self.dice
         needed = min(goal.episodes, self.episodes + goal.steps - self.steps)

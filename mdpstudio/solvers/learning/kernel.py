@@ -4,18 +4,13 @@ Python runs it for a few steps and numba compiles it for many, with the same res
 file, constants included, because numba's cache watches one file.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from numpy.random import Generator
 
 from mdpstudio.model.model import Floats
 from mdpstudio.solvers.learning.state import Mind, Rule, World
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 # How a method makes its target. The first three learn v, the others q.
 FIRST_VISIT, EVERY_VISIT, TD, MC_CONTROL, SARSA, EXPECTED_SARSA, Q_LEARNING, DOUBLE_Q, BANDIT = (

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from mdpstudio.errors import InputError, StudioError
 from mdpstudio.i18n import _, ngettext
@@ -166,8 +167,6 @@ def compared(
     courses: Sequence[Course], seeds: int, episodes: int, progress: Progress | None = None
 ) -> list[Curves]:
     """Each course runs on the same seeds, from its plan's on."""
-    from scipy.special import stdtrit
-
     require_whole(episodes, _("The number of episodes"), 1, MOST_EPISODES)
     require_whole(seeds, _("The number of seeds"), 1, MOST_SEEDS)
     found = []

@@ -60,5 +60,5 @@ class Mind(NamedTuple):
     squares: Floats  # The squared error of each block of states, or -1.
     log: Floats
 
-    def copy(self) -> "Mind":
+    def copy(self) -> Mind:
         return Mind(*[array.copy() for array in self])  # type: ignore[arg-type]

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from mdpstudio.model.document import Document
 from mdpstudio.model.scene import Tab
-
-if TYPE_CHECKING:
-    from mdpstudio.teaching.studies.study import Study
+lazy from mdpstudio.teaching.studies.study import Study
 
 _REGULATOR: Mapping[Tab, str] = {"solve": "regulator.Riccati"}
 _RULE: Mapping[Tab, str] = {"solve": "endless.Exploration"}
@@ -23,7 +20,7 @@ _HIDDEN: Mapping[Tab, str] = {
 }
 
 
-def studies_for(document: Document, tab: Tab, fully_observed: bool = False) -> "list[type[Study]]":
+def studies_for(document: Document, tab: Tab, fully_observed: bool = False) -> list[type[Study]]:
     """None, for a model that the usual methods serve."""
     kinds = (
         (document.regulator, _REGULATOR),

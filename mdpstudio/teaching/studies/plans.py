@@ -30,7 +30,7 @@ class Plans:
         self._deadline = 0.0
 
     @staticmethod
-    def of(hidden: Hidden) -> "Plans | None":
+    def of(hidden: Hidden) -> Plans | None:
         with suppress(StudioError):  # Beliefs can be followed all the same.
             return Plans(hidden, _searched(hidden, hidden.start, _AT_FIRST))
         return None

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, wait
 from threading import Event, Lock, Thread
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from mdpstudio.errors import StudioError
 from mdpstudio.i18n import _
@@ -15,8 +15,6 @@ from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.cancelling import checkpoint, stop_signal
 from mdpstudio.solvers.limits import typed_number, typed_whole
 from mdpstudio.teaching.studies.shown import History, Shown
-
-T = TypeVar("T")
 
 YES, NO = "yes", "no"
 STINT = 0.15  # Seconds of work between two looks at a result that is still improving.
@@ -84,7 +82,7 @@ class Study:
         return self._texts[setting.name] == YES
 
 
-class Steps(Generic[T]):
+class Steps[T]:
     """A generator's items, kept.
 
     Each is made in a thread of its own. So a request can be called off at once, and the generator
@@ -127,7 +125,7 @@ class Steps(Generic[T]):
         return self.is_whole and step == len(self.known) - 1
 
 
-def _begun(items: Iterator[T], stop: Event) -> Future[tuple[T, float]]:
+def _begun[T](items: Iterator[T], stop: Event) -> Future[tuple[T, float]]:
     """The next item, with the seconds that it took."""
     future: Future[tuple[T, float]] = Future()
 

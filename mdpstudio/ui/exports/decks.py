@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QPainter, QPdfWriter
+lazy from PIL import GifImagePlugin, Image, ImageChops
 
 from mdpstudio.handouts.stepper import Stepper
 from mdpstudio.i18n import _
@@ -16,9 +17,6 @@ from mdpstudio.ui.palette import STATE_COLOURS
 from mdpstudio.ui.talk.easel import HEIGHT, Easel
 from mdpstudio.ui.talk.slide import Slide
 from mdpstudio.ui.theme import PROJECTOR, blend, tint
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _SIZE = QSizeF(HEIGHT * 16 / 9, HEIGHT)
 _GIF_SCALE = 540 / HEIGHT
@@ -65,12 +63,10 @@ class _Gif:
 
     def __init__(self) -> None:
         self._parts: list[bytes] = []
-        self._last: Image | None = None
+        self._last: Image.Image | None = None
         self._encode: Callable[..., list[bytes]] | None = None  # The last frame waits for its time.
 
     def add(self, page: Page, words: str) -> None:
-        from PIL import GifImagePlugin, Image, ImageChops
-
         painted = page.image(_GIF_SCALE)
         size = painted.width(), painted.height()
         frame = Image.frombytes("RGB", size, painted.constBits(), "raw", "BGRX")
@@ -124,10 +120,8 @@ DECK_KINDS = {ending: kind.title for ending, kind in DECKS.items()}
 
 
 @cache
-def _palette() -> "Image":
+def _palette() -> Image.Image:
     """The theme's colours and their edges. One palette for all frames keeps still parts still."""
-    from PIL import Image
-
     t = PROJECTOR
     inks = (t.ink, t.arrow, t.best, t.active, t.halo, t.error, *t.series[::3], t.faint)
     tints = [tint(t, level) for level in range(-TINTS, TINTS + 1)]

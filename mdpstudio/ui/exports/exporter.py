@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
@@ -21,17 +20,35 @@ from mdpstudio.ui import dialogs
 from mdpstudio.ui.panels.plot import Plot
 from mdpstudio.ui.picture import Picture, picture_of
 from mdpstudio.ui.worker import Worker
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.exports.jobs import Job
-    from mdpstudio.ui.exports.pages import Page
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.handouts.tables import TABLE_KINDS
+lazy from mdpstudio.ui.exports.decks import DECK_KINDS, slide_page
+lazy from mdpstudio.ui.exports.figures import (
+    FIGURE_KINDS,
+    PAGE_KINDS,
+    chart_page,
+    export_figure,
+    export_page,
+    figure_page,
+)
+lazy from mdpstudio.ui.exports.jobs import (
+    Job,
+    figure_job,
+    run_job,
+    scenes_job,
+    slide_job,
+    table_job,
+)
+lazy from mdpstudio.ui.exports.options import ask_pace, ask_scale, ask_variants
+lazy from mdpstudio.ui.exports.pages import Page
+lazy from mdpstudio.ui.talk.easel import Easel
+lazy from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.worksheet import worksheet_paths, write_worksheets
 
 
 class Exporter(QObject):
     """A job works on the drawing as it was, a page at a time, so the window stays usable."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         self._jobs: list[tuple[Job, str]] = []
@@ -46,8 +63,6 @@ class Exporter(QObject):
         return bool(self._jobs) or self._models.busy
 
     def copy(self) -> None:
-        from mdpstudio.ui.exports.figures import figure_page
-
         QGuiApplication.clipboard().setImage(figure_page(self._picture()).image())
 
     def model(self) -> None:
@@ -111,9 +126,6 @@ class Exporter(QObject):
         )
 
     def figure(self) -> None:
-        from mdpstudio.ui.exports.figures import FIGURE_KINDS, export_figure, figure_page
-        from mdpstudio.ui.exports.jobs import figure_job
-
         if path := self._ask(_("Export the Drawing"), FIGURE_KINDS):
             scale = self._ask_scale(path, figure_page(self._picture()))
             if scale == 0:
@@ -127,8 +139,6 @@ class Exporter(QObject):
                 self._confirm(path.name)
 
     def plot(self) -> None:
-        from mdpstudio.ui.exports.figures import PAGE_KINDS, chart_page, export_page
-
         window = self._window
         plots = [each for each in window.side.findChildren(Plot) if each.isVisible()]
         chart = plots[0].chart() if plots else ""
@@ -143,11 +153,6 @@ class Exporter(QObject):
             self._confirm(path.name)
 
     def slide(self) -> None:
-        from mdpstudio.ui.exports.decks import slide_page
-        from mdpstudio.ui.exports.figures import PAGE_KINDS
-        from mdpstudio.ui.exports.jobs import slide_job
-        from mdpstudio.ui.talk.easel import Easel
-
         window = self._window
         if path := self._ask(_("Export the Slide"), {k: v.title for k, v in PAGE_KINDS.items()}):
             scale = self._ask_scale(path, slide_page(window.classroom.projection.slide, Easel()))
@@ -164,10 +169,6 @@ class Exporter(QObject):
                 )
 
     def run(self) -> None:
-        from mdpstudio.ui.exports.decks import DECK_KINDS
-        from mdpstudio.ui.exports.jobs import run_job
-        from mdpstudio.ui.exports.options import ask_pace
-
         window = self._window
         path = self._ask(_("Export the Run"), DECK_KINDS)
         if path and (pace := ask_pace(window)):
@@ -176,25 +177,16 @@ class Exporter(QObject):
             )
 
     def scenes(self) -> None:
-        from mdpstudio.ui.exports.decks import DECK_KINDS
-        from mdpstudio.ui.exports.jobs import scenes_job
-
         shelf = self._window.classroom.talk.shelf
         if path := self._ask(_("Export the Scenes"), DECK_KINDS):
             self._begin(scenes_job(shelf.drawings, shelf.source, path), path)
 
     def table(self) -> None:
-        from mdpstudio.handouts.tables import TABLE_KINDS
-        from mdpstudio.ui.exports.jobs import table_job
-
         window = self._window
         if path := self._ask(_("Export the Table of Values"), TABLE_KINDS, "-values"):
             self._begin(table_job(window.workspace.checked, window.classroom.view(), path), path)
 
     def worksheets(self) -> None:
-        from mdpstudio.ui.exports.options import ask_variants
-        from mdpstudio.ui.worksheet import worksheet_paths, write_worksheets
-
         window = self._window
         path = self._ask(_("Make Worksheets"), {".pdf": _("PDF worksheet")}, "-worksheet")
         if not (path and (choice := ask_variants(window))):
@@ -220,13 +212,11 @@ class Exporter(QObject):
         spare_sources([path] if path else [], window.filing.imported)
         return path
 
-    def _ask_scale(self, path: Path, page: "Page") -> float | None:
+    def _ask_scale(self, path: Path, page: Page) -> float | None:
         """0 if the user has thought better of it."""
-        from mdpstudio.ui.exports.options import ask_scale
-
         return ask_scale(self._window, page) if path.suffix.lower() == ".png" else None
 
-    def _begin(self, job: "Job", path: Path) -> None:
+    def _begin(self, job: Job, path: Path) -> None:
         self._jobs.append((job, path.name))
         if len(self._jobs) == 1:
             self._announce()

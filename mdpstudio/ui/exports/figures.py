@@ -21,6 +21,8 @@ from mdpstudio.ui.panels.plot import paint_chart
 from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.picture import MARGIN, Picture
 from mdpstudio.ui.theme import LIGHT, Theme
+lazy from mdpstudio.handouts.tikz import tikz
+lazy from mdpstudio.handouts.tikz_styles import Palette
 
 _NARROWEST_CAPTION = 460
 _CAPTION_SIZE = 16
@@ -76,9 +78,6 @@ def export_figure(picture: Picture, path: Path, scale: float | None = None) -> N
 
 def figure_bytes(picture: Picture, ending: str, scale: float | None) -> bytes:
     if ending == ".tex":
-        from mdpstudio.handouts.tikz import tikz
-        from mdpstudio.handouts.tikz_styles import Palette
-
         caption = _caption(picture)
         palette = Palette(vars(LIGHT) | STATE_COLOURS, partial(group_colour, LIGHT))
         return tikz(picture.diagram, picture.reading, picture.area, caption, palette).encode()

@@ -32,7 +32,7 @@ _FLOWING_STEPS, _STUDIED_STEPS = 20, 45
 _ASIDE = ThreadPoolExecutor(1)  # Always the same thread, which has its own fonts.
 
 # What is done and all that there is to do, which is 0 if unknown. None while it waits for a solve.
-Job = Generator[tuple[int, int] | None, None, None]
+Job = Generator[tuple[int, int] | None]
 
 
 class Pace(NamedTuple):

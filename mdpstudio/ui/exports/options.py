@@ -8,6 +8,7 @@ from mdpstudio.i18n import _
 from mdpstudio.ui.exports.jobs import MOST_PAGES, Pace
 from mdpstudio.ui.exports.pages import Page
 from mdpstudio.ui.widgets import button, chooser, column, label, row
+lazy from mdpstudio.ui.worksheet import MOST_VARIANTS
 
 
 def ask_scale(parent: QWidget, page: Page) -> float:
@@ -37,8 +38,6 @@ def ask_pace(parent: QWidget) -> Pace | None:
 
 def ask_variants(parent: QWidget) -> tuple[int | None, int] | None:
     """How many, and the seed."""
-    from mdpstudio.ui.worksheet import MOST_VARIANTS
-
     count, seed = QSpinBox(maximum=MOST_VARIANTS), QSpinBox(maximum=999_999)
     count.setSpecialValueText(_("One sheet, with the model's own numbers"))
     if not asked(parent, [(_("Variants"), count), (_("Seed"), seed)]):

@@ -1,7 +1,6 @@
 """The Table panel: one row for each arrow."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QShowEvent
@@ -12,9 +11,7 @@ from mdpstudio.model.names import clean_text
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import Sentence, column, label, page, row
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.panels.arrow_view import ArrowView
+lazy from mdpstudio.ui.panels.arrow_view import ArrowView
 
 _FILTERED_AT_ONCE = 500  # States. With more, filtering waits for a pause in the typing.
 _HEIGHT = 220
@@ -41,10 +38,8 @@ class TablePanel(QWidget):
         workspace.secrecy_changed.connect(self._follow_secrecy)
 
     @cached_property
-    def view(self) -> "ArrowView":
+    def view(self) -> ArrowView:
         """Built when first wanted, which keeps it out of the start-up time."""
-        from mdpstudio.ui.panels.arrow_view import ArrowView
-
         view, self._is_built = ArrowView(self._workspace, self._theme), True
         self._layout.insertWidget(0, view, 1)
         view.refused.connect(self.refused)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QSpinBox
@@ -29,9 +28,7 @@ from mdpstudio.ui.panels.plot import Plot
 from mdpstudio.ui.trainee import course_of
 from mdpstudio.ui.widgets import Sentence, Switch, button, chooser, column, label, row
 from mdpstudio.ui.worker import Worker
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 _ROWS = 4
 _RIVALS = {
@@ -88,7 +85,7 @@ class _Entrant:
 class Contest(QDialog):
     """What it does not ask for, such as the limit and the first seed, is as in the Learn panel."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._workspace, base = window, window.workspace, window.trainee.plan
         self.curves: list[Curves] = []

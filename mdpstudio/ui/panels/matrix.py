@@ -1,7 +1,6 @@
 """The Matrix panel: P and R, the Bellman equation in matrices, and its solution by inversion."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -14,9 +13,9 @@ from mdpstudio.ui.panels.sheet_source import SIGNALS, TRANSITIONS, SheetSource, 
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import Chooser, Sentence, Switch, column, page, row
 from mdpstudio.ui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.panels.matrix_view import MatrixView
+lazy from mdpstudio.ui.panels.formula_page import FormulaPage
+lazy from mdpstudio.ui.panels.matrix_view import MatrixView
+lazy from mdpstudio.ui.panels.sheet_view import HEAD, ROW
 
 
 class MatrixPanel(QWidget):
@@ -52,10 +51,8 @@ class MatrixPanel(QWidget):
         workspace.replaced.connect(lambda: QTimer.singleShot(0, self, self._choose_mode))
 
     @cached_property
-    def view(self) -> "MatrixView":
+    def view(self) -> MatrixView:
         """Built when first wanted, which keeps it out of the start-up time."""
-        from mdpstudio.ui.panels.matrix_view import MatrixView
-
         view, self._is_built = MatrixView(self._workspace, self._theme), True
         self._layout.insertWidget(0, view, 1)
         view.refused.connect(self.refused)
@@ -90,8 +87,6 @@ class MatrixPanel(QWidget):
         if self._workspace.document.is_formula:
             self.room_wanted.emit(260 if self._workspace.document.rule else 150)
             return
-        from mdpstudio.ui.panels.sheet_view import HEAD, ROW
-
         lines = min(len(self._workspace.document.states), 12)
         notes = self.notes.heightForWidth(self.width()) if self.notes.text() else 0
         self.room_wanted.emit(HEAD + ROW * lines + 14 + notes)
@@ -124,8 +119,6 @@ class MatrixPanel(QWidget):
         )
         self.mode.put(self.mode.current * offered[self.mode.current])
         if document.is_formula and self.formula is None:
-            from mdpstudio.ui.panels.formula_page import FormulaPage
-
             self.formula = formula = FormulaPage(self._workspace)
             formula.done.connect(self.done)
             self._layout.insertWidget(self._layout.indexOf(self.notes), formula, 1)

@@ -18,6 +18,8 @@ from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Axis, Chart, Tick, against
 from mdpstudio.ui.derived import Derived
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.solvers.discount_axis import discount_axis
+lazy from mdpstudio.solvers.parameter_axis import parameter_axis
 
 MOST_STATES = 110
 _MOST_NAMED = 4
@@ -148,8 +150,6 @@ class Ticks(QObject):
 
 
 def _along_discount(checked: Checked) -> Axis:
-    from mdpstudio.solvers.discount_axis import discount_axis
-
     atlas = Atlas.of(checked)
     if (found := discount_axis(atlas.model)) is None:
         return Axis(atlas)
@@ -160,8 +160,6 @@ def _along_discount(checked: Checked) -> Axis:
 
 
 def _along_parameter(checked: Checked, name: str) -> Axis:
-    from mdpstudio.solvers.parameter_axis import parameter_axis
-
     def model_at(x: Fraction) -> Model | None:
         there = checked.updated(set_value(checked.document, name, exact_text(x)))
         return None if there.errors else compile_model(there)

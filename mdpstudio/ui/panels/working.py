@@ -1,7 +1,6 @@
 """The Working panel: the arithmetic of the moment, a Bellman equation, or a question."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
@@ -20,9 +19,7 @@ from mdpstudio.ui.playback import Director
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import Switch, button, column, page, row
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.panels.practice import PracticePane
+lazy from mdpstudio.ui.panels.practice import PracticePane
 
 ARITHMETIC, EXPECTATION, OPTIMALITY, PRACTICE = range(4)
 _NARROW = 740  # Below this width the controls leave too little room for the tabs.
@@ -107,8 +104,6 @@ class WorkingPanel(QWidget):
             self.room_wanted.emit(270 if practising else 235)
             self.equation_chosen.emit()
         if practising and self.practice is None:
-            from mdpstudio.ui.panels.practice import PracticePane
-
             self.practice = PracticePane(self._player, self._theme)
             self.practice.shown.connect(self._offer_copy)
             self._row.addWidget(self.practice)

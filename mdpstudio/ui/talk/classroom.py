@@ -1,7 +1,7 @@
 """Joins a window to its talk: scenes are saved from its panels, and open them again."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
@@ -19,17 +19,16 @@ from mdpstudio.ui.talk.shelf import WindowShelf
 from mdpstudio.ui.talk.slide import LEARNING
 from mdpstudio.ui.talk.talk import Talk
 from mdpstudio.ui.widgets import Switch
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.talk.presenter import Presenter
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.talk.presenter import Presenter
+lazy from mdpstudio.ui.talk.scene_editor import SceneEditor
+lazy from mdpstudio.ui.window import Window
 
 _WORKING: tuple[Panel, ...] = "working", "expectation", "optimality"
 _PLOTS: tuple[Panel, ...] = "convergence", "discount", "parameter", "states"
 
 
 class _Views(NamedTuple):
-    of: Callable[["Window"], Switch]
+    of: Callable[[Window], Switch]
     views: tuple[Panel, ...]
 
 
@@ -45,7 +44,7 @@ _SWITCHES = {
 class Classroom(QObject):
     talk: Talk
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
         self.projection, self._shelf = Projection(window.desk), WindowShelf(window)
@@ -86,8 +85,6 @@ class Classroom(QObject):
         self.present_as_it_is()
 
     def present_as_it_is(self) -> None:
-        from mdpstudio.ui.talk.presenter import Presenter
-
         if self.presenter is None:
             if self.projection.scene.panel == "working" and self.talk.place is None:
                 self._workspace.select([])
@@ -115,10 +112,7 @@ class Classroom(QObject):
         bounds = canvas.diagram.bounds()
         shows_all = not canvas.diagram.nodes or canvas.view.contains(canvas.diagram.node_bounds())
         is_whole = bounds is None or shows_all or not canvas.view.grown(-2).meets(bounds)
-        edges = bounds and (
-            *map(max, bounds[:2], canvas.view[:2]),
-            *map(min, bounds[2:], canvas.view[2:]),
-        )
+        edges = bounds and bounds.within(canvas.view)[:]
         return _tidied(replace(scene, camera=None if is_whole else edges))
 
     def add_scene(self) -> None:
@@ -143,8 +137,6 @@ class Classroom(QObject):
             self._workspace.commit(scenes.move_scene(self._workspace.document, place, place + by))
 
     def edit_scene(self) -> None:
-        from mdpstudio.ui.talk.scene_editor import SceneEditor
-
         shown = [each for each in self._window.findChildren(SceneEditor) if each.isVisible()]
         editor = shown[0] if shown else SceneEditor(self._window, self.talk)
         editor.show()

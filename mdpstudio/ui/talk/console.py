@@ -1,7 +1,5 @@
 """The speaker's screen: the slide, the next one, the notes, a clock and the controls."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QRect, QSize, QSizeF, Qt, QTime, QTimer
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
@@ -14,9 +12,7 @@ from mdpstudio.ui.talk.slide import Slide
 from mdpstudio.ui.talk.slide_view import SlideView
 from mdpstudio.ui.talk.understudy import Understudy
 from mdpstudio.ui.widgets import NEVER, ShortLabel, column, label, row
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.talk.presenter import Presenter
+lazy from mdpstudio.ui.talk.presenter import Presenter
 
 
 class Mount(QWidget):
@@ -57,7 +53,7 @@ class _Preview(QWidget):
 
 
 class Console(QWidget):
-    def __init__(self, presenter: "Presenter") -> None:
+    def __init__(self, presenter: Presenter) -> None:
         super().__init__()
         self._presenter, self._talk = presenter, presenter.talk
         self.setWindowTitle(_("MDP Studio: speaker's view"))

@@ -1,7 +1,6 @@
 """The speaker's buttons: in the console, or at the top edge of a single screen."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
@@ -11,15 +10,13 @@ from mdpstudio.ui.talk.keys import MOVES
 from mdpstudio.ui.talk.slide import PANELS
 from mdpstudio.ui.talk.strip import scene_title
 from mdpstudio.ui.widgets import NEVER, Chooser, Sentence, button, column, row
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.talk.presenter import Presenter
+lazy from mdpstudio.ui.talk.presenter import Presenter
 
 _SIGNS = {"larger": "A+", "smaller": "A−"}
 
 
 class Controls(QFrame):
-    def __init__(self, presenter: "Presenter") -> None:
+    def __init__(self, presenter: Presenter) -> None:
         super().__init__()
         self.setObjectName("card")
         self._presenter, talk, desk = presenter, presenter.talk, presenter.desk
@@ -91,7 +88,7 @@ class Controls(QFrame):
             if checked := MOVES[name].checked:
                 each.setChecked(checked(presenter))
         place = presenter.talk.place
-        titles = [_("No scene"), *map(scene_title, range(len(scenes)), scenes)]
+        titles = [_("No scene"), *map(scene_title, range(len(scenes)), scenes, strict=True)]
         self.scenes.offer(titles, 0 if place is None else place + 1)
         self.scenes.setVisible(bool(scenes))
         self.views.setCurrentIndex(list(PANELS).index(presenter.projection.scene.panel))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -16,16 +16,14 @@ from mdpstudio.model.scene import Hidden
 from mdpstudio.model.validation import discount_of
 from mdpstudio.ui.talk.lectern import Hand
 from mdpstudio.ui.talk.slide import LEARNING, PANELS
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.talk.presenter import Presenter
+lazy from mdpstudio.ui.talk.presenter import Presenter
 
 
 class Move(NamedTuple):
     title: str
     keys: tuple[str, ...]
-    run: Callable[["Presenter"], object]
-    checked: Callable[["Presenter"], bool] | None = None
+    run: Callable[[Presenter], object]
+    checked: Callable[[Presenter], bool] | None = None
 
 
 _OF_STUDIES = "working", "none", "transitions", "observations", "table", "convergence"
@@ -44,7 +42,7 @@ def _taking(title: str, key: str, hand: Hand) -> Move:
     return Move(title, (key,), lambda p: p.lectern.take(hand), lambda p: p.lectern.hand is hand)
 
 
-def _turn_view(presenter: "Presenter", way: int) -> None:
+def _turn_view(presenter: Presenter, way: int) -> None:
     is_learning, now = presenter.desk.trainee.in_use, presenter.projection.scene.panel
     unwanted = [
         *LEARNING * (not is_learning),
@@ -57,7 +55,7 @@ def _turn_view(presenter: "Presenter", way: int) -> None:
     presenter.projection.change(panel=panels[place % len(panels)])
 
 
-def _nudge_discount(presenter: "Presenter", way: int) -> None:
+def _nudge_discount(presenter: Presenter, way: int) -> None:
     workspace = presenter.workspace
     with suppress(InputError):
         document = workspace.document
@@ -66,20 +64,20 @@ def _nudge_discount(presenter: "Presenter", way: int) -> None:
         workspace.slide(replace(document, discount=exact_text(gamma)))
 
 
-def _toggle_q(presenter: "Presenter") -> None:
+def _toggle_q(presenter: Presenter) -> None:
     desk = presenter.desk
     holder = desk.trainee if desk.trainee.in_use else desk.player
     holder.show_q(not holder.shows_q)
 
 
-def _restart(presenter: "Presenter") -> None:
+def _restart(presenter: Presenter) -> None:
     if presenter.talk.scene:
         presenter.talk.go(presenter.talk.place)
     else:
         presenter.playback.reset()
 
 
-def _escape(presenter: "Presenter") -> None:
+def _escape(presenter: Presenter) -> None:
     if presenter.lectern.hand is Hand.POINTER:
         presenter.close()
     else:

@@ -1,17 +1,13 @@
 """The files of a talk, taken in turn by one window. No question about saving interrupts it."""
 
-from typing import TYPE_CHECKING
-
 from mdpstudio.model.document import Document
 from mdpstudio.model.validation import Checked, check
 from mdpstudio.ui.filing import Loaded, Parked, load
-
-if TYPE_CHECKING:
-    from mdpstudio.ui.window import Window
+lazy from mdpstudio.ui.window import Window
 
 
 class WindowShelf:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         self._window = window
         self._parked: dict[str, Parked] = {}
         self._lent: dict[str, Window] = {}  # Those that have been given a window of their own.
@@ -27,7 +23,7 @@ class WindowShelf:
         return parked | {each.filing.source: each.workspace.checked_as_filed for each in windows}
 
     @property
-    def _holders(self) -> dict[str, "Window"]:
+    def _holders(self) -> dict[str, Window]:
         pairs = self._lent.items()
         return {
             s: each for s, each in pairs if each in each.open_windows and each.filing.source == s

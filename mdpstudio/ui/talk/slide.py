@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+lazy from pylatexenc.latex2text import LatexNodes2Text
+
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
 from mdpstudio.model.scene import Panel, Scene
@@ -96,8 +98,6 @@ def written(text: str) -> Line:
 def _signs_for_commands(maths: str) -> str:
     if "\\" not in maths:
         return maths
-    from pylatexenc.latex2text import LatexNodes2Text
-
     # The braces of subscripts must outlast the conversion, which drops the others.
     marked = re.sub(r"([_^])\{((?:[^{}]|\{[^{}]*\})*)\}", "\\1\ue000\\2\ue001", maths)
     marked = re.sub(r"\\(argmax|argmin|max|min|arg|log|exp)(?![a-z])", r"\1", marked).replace(

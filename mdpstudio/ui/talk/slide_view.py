@@ -94,7 +94,7 @@ class _Drawing(Stage):
 
 
 class _Glass(QWidget):
-    def __init__(self, view: "SlideView") -> None:
+    def __init__(self, view: SlideView) -> None:
         super().__init__(view)
         self._view = view
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
