@@ -13,10 +13,10 @@ from mdpstudio.model.model import Floats
 from mdpstudio.model.numerals import rounded
 from mdpstudio.solvers.bellman import as_floats
 from mdpstudio.solvers.run import Run
-from mdpstudio.solvers.simulation import Simulation
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.readout import Readout
 from mdpstudio.teaching.timeline import Moment
+lazy from mdpstudio.solvers.tally import Tally
 
 _MOST_POINTS = 300
 _MOST_CURVES = 6
@@ -156,11 +156,9 @@ def against(axis: Axis, states: list[int], now: float, is_discount: bool) -> Cha
     return Chart(series, across, value_scale(heights if tame else early), caption, verticals)
 
 
-def mean_return(simulation: Simulation, count: int) -> Chart:
-    mean, margin = simulation.sampled.estimate
-    picked = np.unique(np.linspace(0, count - 1, min(count, _MOST_POINTS)).astype(int))
-    x, y, half = picked + 1.0, mean[picked], margin[picked]
-    value = simulation.value if simulation.value is not None else np.nan
+def mean_return(tally: Tally, count: int) -> Chart:
+    x, y, half = tally.curve(count)
+    value = np.nan if tally.value is None else tally.value
     # The first few intervals are so wide that they would hide the rest.
     later = slice(len(x) // 10 + (len(x) > 4), None)
     scale = value_scale(

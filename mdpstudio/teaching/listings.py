@@ -9,6 +9,7 @@ import numpy as np
 from mdpstudio.diagram.lettering import TEXT_SIZE, text_width
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
+from mdpstudio.model.model import Model
 from mdpstudio.model.numerals import SUBSCRIPTS
 from mdpstudio.solvers.bellman import Numbers
 from mdpstudio.solvers.episodes import Episodes
@@ -54,17 +55,27 @@ def classes_listing(flow: Flow, absorption: bool) -> Listing:
     return Listing(len(states), [state_column(states, 110), *columns])
 
 
-def episodes_listing(sampled: Episodes, count: int, exact: bool, active: int | None) -> Listing:
-    model = sampled.model
+def episodes_listing(
+    model: Model,
+    around: Callable[[int], Episodes | None],
+    count: int,
+    exact: bool,
+    active: int | None,
+) -> Listing:
+    """`around` gives episodes that hold one with this number, or None if they are yet to come."""
 
     def path(number: int) -> str:
+        if (sampled := around(number)) is None:
+            return "…"
         names, runs = short_names(model.states), groupby(sampled[number].states(model))
         counts = [(names[state], len(list(times))) for state, times in islice(runs, 41)]
         words = [name + f"×{n}" * (n > 1) for name, n in counts]
         return " ".join(words[:40] + ["…"] * len(words[40:]))
 
-    def total(number: int) -> Number:
-        return return_of(model, sampled[number], exact) if exact else float(sampled.returns[number])
+    def total(number: int) -> str | Number:
+        if (sampled := around(number)) is None:
+            return ""
+        return return_of(model, sampled[number], exact) if exact else sampled.total(number)
 
     columns = [
         Column("", lambda number: str(number + 1), 14 + 8 * len(str(count)), "quiet", True),

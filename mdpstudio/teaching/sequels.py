@@ -1,16 +1,14 @@
 """The evidence for the Markov property: a state's successors, counted by the state before it."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from mdpstudio.i18n import _
-from mdpstudio.solvers.simulation import Simulation
+from mdpstudio.solvers.passages import START
+from mdpstudio.solvers.tally import Tally
 
-_MOST_TARGETS = 5
 _MOST_BEFORE = 5
-_STEPS_TO_CHOOSE_BY = 20_000
 
 
 class Bar(NamedTuple):
@@ -25,48 +23,31 @@ class Sequels(NamedTuple):
     bars: list[Bar]
 
 
-def sequels(simulation: Simulation, episodes: int, state: int | None) -> Sequels | None:
+def sequels(tally: Tally, episodes: int, state: int | None) -> Sequels | None:
     """With no state given, one that has most to show. None if no step has left it."""
-    sampled, model = simulation.sampled, simulation.sampled.model
+    names = tally.model.states
     if state is None:
-        state = _most_telling(simulation, episodes)
-    if state is None or model.terminal[state]:
+        state = _most_telling(tally, episodes)
+    if state is None or tally.model.terminal[state]:
         return None
-    chances, expected = simulation.followed.chances(), Counter[int]()
-    for arrow in model.arrows_from(state):
-        if p := model.probability[arrow] * chances[model.row_of[arrow]]:
-            expected[int(model.target[arrow])] += p
-    named = sorted(target for target, _p in expected.most_common(_MOST_TARGETS))
-    has_others = len(expected) > len(named)
-
-    def shares(counts: dict[int, int]) -> list[float]:
-        own = [counts.get(target, 0) for target in named]
-        if has_others:
-            own.append(sum(n for target, n in counts.items() if target not in named))
-        return [n / sum(counts.values()) for n in own]
-
-    found = sorted(
-        sampled.sequels(state, episodes).items(), key=lambda pair: -sum(pair[1].values())
-    )
+    targets, chances, counts = tally.onward(state, episodes)
+    steps = {before: int(times.sum()) for before, times in sorted(counts.items())}
     bars = [
         Bar(
-            model.states[before] if before >= 0 else _("(the start)"),
-            shares(row),
-            sum(row.values()),
+            _("(the start)") if before == START else names[before],
+            (counts[before] / steps[before]).tolist(),
+            steps[before],
         )
-        for before, row in sorted(found[:_MOST_BEFORE])
+        for before in sorted(sorted(steps, key=lambda before: -steps[before])[:_MOST_BEFORE])
     ]
-    names = [model.states[target] for target in named] + ([_("others")] if has_others else [])
-    return Sequels(model.states[state], names, [*bars, Bar(_("The model"), shares(expected), 0)])
+    titles = [names[target] for target in targets] + [_("others")] * (len(chances) > len(targets))
+    own = Bar(_("The model"), (chances / chances.sum()).tolist(), 0)
+    return Sequels(names[state], titles, [*bars, own])
 
 
-def _most_telling(simulation: Simulation, episodes: int) -> int | None:
+def _most_telling(tally: Tally, episodes: int) -> int | None:
     """A state with several ways out, and as many ways in as can be."""
-    sampled, model = simulation.sampled, simulation.sampled.model
-    arrows = np.unique(sampled.arrows[: min(sampled.first_step[episodes], _STEPS_TO_CHOOSE_BY)])
-    if not len(arrows):
+    ways_out, ways_in = tally.ways(episodes)
+    if not ways_out.any():
         return None
-    n = len(model.states)
-    source, target = np.divmod(np.unique(model.source[arrows] * n + model.target[arrows]), n)
-    ways_out, ways_in = np.bincount(source, minlength=n), np.bincount(target, minlength=n)
-    return int((np.minimum(ways_out, 2) ** 4 * (1 + ways_in + (simulation.start > 0))).argmax())
+    return int((np.minimum(ways_out, 2) ** 4 * (1 + ways_in + (tally.sampler.start > 0))).argmax())

@@ -12,8 +12,14 @@ from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import Ref
 from mdpstudio.model.scene import Scene
 from mdpstudio.model.validation import Checked
-from mdpstudio.solvers.episodes import DEFAULT_LIMIT, MOST_EPISODES, Episode, start_distribution
-from mdpstudio.solvers.simulation import Simulation, rediscounted, simulate_policy
+from mdpstudio.solvers.episodes import (
+    DEFAULT_LIMIT,
+    MOST_EPISODES,
+    Episode,
+    Episodes,
+    start_distribution,
+)
+from mdpstudio.solvers.tally import KEPT, PAGE, Tally
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Chart, mean_return
 from mdpstudio.teaching.listings import Listing, episodes_listing
@@ -26,8 +32,9 @@ from mdpstudio.teaching.walk import Walk
 from mdpstudio.ui.derived import Derived
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.solvers.sampling import Sampler
 
-BATCH = 1000  # The episodes that "Run" adds.
+BATCH = KEPT // 2  # The episodes that "Run" adds. Those just before them are still kept.
 _FIRST_SAMPLE = 64
 _LISTED, _MOST_KEPT_IN_VIEW = 6, 5
 _MOST_TERMS, _MOST_TERMS_LISTED = 20, 8
@@ -35,7 +42,7 @@ _MOST_TERMS, _MOST_TERMS_LISTED = 20, 8
 
 class Sample(NamedTuple):
     atlas: Atlas
-    simulation: Simulation
+    tally: Tally
     origin: object  # All that the episodes depend on, apart from the policy.
 
 
@@ -45,11 +52,12 @@ class Place(NamedTuple):
     number: int | None = None  # Of the sampled episode.
     taken: int | None = None  # The steps that it has made; None for all.
     finished: int = 0  # The episodes that have been walked, or skipped, to their end.
-    size: int = _FIRST_SAMPLE  # How many are sampled.
+    size: int = _FIRST_SAMPLE  # How many are sampled: never far beyond those.
 
 
 class Walker(Playback):
     left_own = Signal()  # It has turned from the user's episode to a sampled one.
+    rows_arrived = Signal()
 
     chief_lines = 4
 
@@ -65,7 +73,12 @@ class Walker(Playback):
         self._travels = False
         self._reading = Reading(workspace.document)
         self._derived: Derived[Sample] = Derived(workspace)
+        self._near: Episodes | None = None  # The token's episode, and those listed under it.
+        self._walked: Derived[Episodes] = Derived(workspace)
+        self._browsed: Derived[Episodes] = Derived(workspace)
         self._derived.arrived.connect(self.recompute)
+        self._walked.arrived.connect(self.recompute)
+        self._browsed.arrived.connect(self.rows_arrived)
 
     @property
     def coming(self) -> Reading:
@@ -81,7 +94,7 @@ class Walker(Playback):
 
     @property
     def busy(self) -> bool:
-        return self._derived.busy
+        return self._derived.busy or self._walked.busy
 
     @property
     def finished(self) -> int:
@@ -101,18 +114,17 @@ class Walker(Playback):
         if self.sample is None:
             hint = _("Press Play or Step, or type an episode, and its return is written out here.")
             return [[Span(hint, Role.REMARK)]] * hints
-        model, sampled = self.sample.atlas.model, self.sample.simulation.sampled
+        model, lines = self.sample.atlas.model, []
         write = partial(written_episode, model, exact=self.workspace.exact)
-        lines, number = [], self.place.number
         if isinstance(walk := self._reading, Walk):
             lines += write(walk.episode, _MOST_TERMS, self._remark(walk), walk.is_broken)
         for text in [text for text in self.kept[::-1] if hints and text != self.text]:
             episode, fault = read_episode(model, text)
             whole = episode and not fault and write(episode, _MOST_TERMS, "", False)
             lines += whole or [[Span(text, Role.NAME), remark(fault)]]
-        last = self.finished if self.text or number is None else number
-        for each in range(last - 1, max(last - _LISTED, 0) - 1, -1) if hints else ():
-            lines += write(sampled[each], _MOST_TERMS_LISTED, self._name(each), False)
+        if hints and self._near:
+            for each in reversed(range(self._focus)[-_LISTED:]):
+                lines += write(self._near[each], _MOST_TERMS_LISTED, self._name(each), False)
         return lines
 
     def play(self) -> None:
@@ -148,7 +160,8 @@ class Walker(Playback):
 
     @property
     def is_over(self) -> bool:
-        return bool(self.text and self.sample and self._at_end)
+        is_last = self.text or self.place.number == MOST_EPISODES - 1
+        return bool(is_last and self._near and self._at_end)
 
     @property
     def length(self) -> int:
@@ -157,24 +170,30 @@ class Walker(Playback):
 
     @property
     def listing(self) -> Listing | None:
-        number, count = self.place.number, self.finished
-        if not (self.sample and count):
-            return None
-        active = number if not self.text and number is not None and number < count else None
-        return episodes_listing(self.sample.simulation.sampled, count, self.workspace.exact, active)
+        """Whole, so an early row may take a while."""
+        return self._listing(Tally.around)
+
+    def listing_in_view(self, top: Callable[[], int]) -> Listing | None:
+        """For a table that scrolls: early rows are blank until `rows_arrived`."""
+
+        def around(tally: Tally, number: int) -> Episodes | None:
+            found = _around(self._browsed, tally, top())
+            return found if found and number in found.numbers else None
+
+        return self._listing(around)
 
     def chart(self) -> Chart | str:
         if self.sample and not self.sample.atlas.model.reward.any():
             return _("Nothing pays a reward, so every return is 0.")
         if self.sample and self.finished:
-            return mean_return(self.sample.simulation, self.finished)
+            return mean_return(self.sample.tally, self.finished)
         return _("Sample some episodes, and their mean return is plotted here.")
 
     def sequels(self) -> Sequels | None:
         if not (self.sample and self.finished):
             return None
         state = None if self.chosen is None else self.sample.atlas.index[self.chosen]
-        return sequels(self.sample.simulation, self.finished, state)
+        return sequels(self.sample.tally, self.finished, state)
 
     def captured(self, scene: Scene) -> Scene:
         episode, path = self.typed.episode, [self.text] * bool(self.text)
@@ -197,7 +216,7 @@ class Walker(Playback):
     def go_to_start(self, scene: Scene) -> None:
         self.place, self.playing, self._waiting = Place(), False, []
         if scene.episode:
-            finished = max(scene.episodes, scene.episode * bool(scene.path))
+            finished = max(scene.episodes, scene.episode - (not scene.path))
             self._turn_to(max(scene.episode, finished) - 1)
             self.place = self.place._replace(number=scene.episode - 1, finished=finished)
         self.text, self.place = ", ".join(scene.path), self.place._replace(taken=scene.step)
@@ -220,12 +239,12 @@ class Walker(Playback):
 
     def recompute(self) -> None:
         self._fetch()
-        while self.sample and self._waiting:
+        while self._near and self._waiting:
             self._waiting.pop(0)()
             self._fetch()
         if not self.busy:
             self._waiting.clear()
-        self.playing &= self.busy or bool(self.sample and not (self.text and self._at_end))
+        self.playing &= self.busy or bool(self.sample and not self.is_over)
         self.listed_lines = 2 * min(len(self.kept), _MOST_KEPT_IN_VIEW)
         self._reading = self._walk() or Reading(self.workspace.document, self.workspace.policy)
         self._begin_beat(self._travels and self.sample is not None)
@@ -243,22 +262,27 @@ class Walker(Playback):
         self.recompute()
 
     def _fetch(self) -> None:
-        workspace, self.sample, self.typed = self.workspace, None, Typed(None)
+        workspace, self.sample, self._near, self.typed = self.workspace, None, None, Typed(None)
         if not (self.in_use and self.has_begun) or workspace.checked.errors:
-            self._derived.drop()
+            for derived in (self._derived, self._walked, self._browsed):
+                derived.drop()
             return
-        origin = workspace.checked.dynamics, self.place.size, self.seed, self.limit
+        # Going back, the token must not leave the episodes that the tally has figures for.
+        if self.place.size > max(KEPT, self.place.finished + KEPT - BATCH // 2):
+            self.place = self.place._replace(size=self.place.finished + 1)
+        origin, size = (workspace.checked.dynamics, self.seed, self.limit), self.place.size
         last = self._last[0] if self._last else None
         work = partial(
-            _sampled, workspace.checked, workspace.policy, workspace.average, origin, last
+            _sampled, workspace.checked, workspace.policy, workspace.average, origin, size, last
         )
-        self.sample = self._derived.want((workspace.outlook, origin), work)
+        self.sample = self._derived.want((workspace.outlook, origin, size), work)
         if self._derived.failure:
             self.failure, self.playing, self._waiting = self._derived.failure, False, []
-            if self._last and self._last[1].size < self.place.size:  # Too many were asked for.
+            if self._last and self._last[1].size < size:  # Too many were asked for.
                 self.place = self._last[1]
                 self._fetch()
         elif self.sample:
+            self._near = _around(self._walked, self.sample.tally, self._focus)
             self.typed = (
                 read_episode(self.sample.atlas.model, self.text) if self.text else self.typed
             )
@@ -267,11 +291,25 @@ class Walker(Playback):
                 self.place = self.place._replace(finished=number + self._at_end)
             self._last = self.sample, self.place
 
+    def _listing(self, around: Callable[[Tally, int], Episodes | None]) -> Listing | None:
+        number, count = self.place.number, self.finished
+        if not (self.sample and count):
+            return None
+        active = number if not self.text and number is not None and number < count else None
+        tally, exact = self.sample.tally, self.workspace.exact
+        return episodes_listing(tally.model, partial(around, tally), count, exact, active)
+
+    @property
+    def _focus(self) -> int:
+        """Working lists the episodes before this one."""
+        number = self.place.number
+        return self.place.finished if self.text or number is None else number
+
     @property
     def _episode(self) -> Episode | None:
-        if self.text or self.sample is None or self.place.number is None:
+        if self.text or self._near is None or self.place.number is None:
             return self.typed.episode
-        return self.sample.simulation.sampled[self.place.number]
+        return self._near[self.place.number]
 
     @property
     def _at_end(self) -> bool:
@@ -285,7 +323,7 @@ class Walker(Playback):
         number, size = max(0, min(number, MOST_EPISODES - 1)), self.place.size
         if number >= size:
             size = min(max(number + 1, size + min(size, BATCH)), MOST_EPISODES)
-        self.text, self.place = "", self.place._replace(number=number, taken=taken, size=size)
+        self.text, self.place = "", Place(number, taken, max(self.place.finished, number), size)
         self.left_own.emit()
 
     def _replay(self) -> None:
@@ -317,7 +355,7 @@ class Walker(Playback):
         elif number is not None:
             self._turn_to(number - 1)
             if finished <= number + 1:
-                self.place = self.place._replace(finished=0)  # Counted afresh, from the token.
+                self.place = self.place._replace(finished=number)
 
     def _walk(self) -> Walk | None:
         episode = self._episode
@@ -330,12 +368,12 @@ class Walker(Playback):
             title = _("Episode {n}, step {k}")
             if self._at_end:
                 title = ngettext("Episode {n}: {k} step", "Episode {n}: {k} steps", steps)
-                title += _(", cut") * bool(self.sample.simulation.sampled.cut[number])
+                title += _(", cut") * self._is_cut(number)
         return Walk(
             self.workspace.document,
             self.workspace.policy,
             atlas=self.sample.atlas,
-            followed=self.sample.simulation.followed,
+            followed=self.sample.tally.sampler.followed,
             episode=so_far,
             is_broken=bool(self.typed.fault) and self._at_end,
             title=title.format(n=(number or 0) + 1, k=steps),
@@ -351,23 +389,37 @@ class Walker(Playback):
         )
 
     def _name(self, number: int) -> str:
-        is_cut = self.sample and self.sample.simulation.sampled.cut[number]
-        return (_("episode {n}, cut") if is_cut else _("episode {n}")).format(n=number + 1)
+        text = _("episode {n}, cut") if self._is_cut(number) else _("episode {n}")
+        return text.format(n=number + 1)
+
+    def _is_cut(self, number: int) -> bool:
+        return self._near is not None and self._near.is_cut(number)
+
+
+def _around(page: Derived[Episodes], tally: Tally, number: int) -> Episodes | None:
+    """None while early episodes are being drawn again."""
+    if tally.keeps(number):
+        page.drop()
+        return tally.recent
+    return page.want((tally.sampler, number // PAGE), partial(tally.around, number))
 
 
 def _sampled(
     checked: Checked,
     name: str,
     average: bool,
-    origin: tuple[object, int, int, int],
+    origin: tuple[object, int, int],
+    size: int,
     last: Sample | None,
 ) -> Sample:
     atlas = Atlas.of(checked)
-    policy = atlas.policy(name, average)
-    before = last.simulation.followed if last and last.origin == origin else None
-    if last and before and np.array_equal(before.chances(), policy.chances()):
-        simulation = rediscounted(last.simulation, policy)
-    else:
-        simulation = simulate_policy(policy, start_distribution(atlas.model), *origin[1:])
-    _ready = simulation.sampled.estimate  # Here, off the UI thread.
-    return Sample(atlas, simulation, origin)
+    policy, like = (
+        atlas.policy(name, average),
+        last.tally if last and last.origin == origin else None,
+    )
+    sampler = Sampler(policy, start_distribution(atlas.model), *origin[1:])
+    if like and not np.array_equal(like.sampler.followed.chances(), policy.chances()):
+        like = None
+    elif like and like.model is atlas.model and like.sampler.followed.name == policy.name:
+        sampler = like.sampler  # Its value is known.
+    return Sample(atlas, Tally(sampler, size, like), origin)

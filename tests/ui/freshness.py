@@ -54,8 +54,10 @@ def assert_fresh(window):
         _assert_study_agrees(study, window.playback.moment, fresh)
     if (sample := window.walker.sample) and not average:
         seed, limit = window.walker.seed, window.walker.limit
-        again = fresh.ask(mdpstudio.simulate, policy=policy, episodes=3, seed=seed, limit=limit)
-        assert sample.simulation.returns[:3] == pytest.approx(again.returns)
+        count = max(window.walker.finished, 3)
+        again = fresh.ask(mdpstudio.simulate, policy=policy, episodes=count, seed=seed, limit=limit)
+        assert sample.tally.around(0).returns[:3] == pytest.approx(again.returns[:3])
+        assert sample.tally.curve(count).mean[-1] == pytest.approx(again.mean_return)
     if (lesson := window.trainee.lesson) and not window.trainee.plan.learner.is_bandit:
         assert lesson.course.model.states == fresh.model.states
         followed = "optimal" if window.trainee.plan.learner.controls else policy

@@ -8,7 +8,7 @@ import mdpstudio
 from mdpstudio.cli import main
 from mdpstudio.ui import dialogs
 from mdpstudio.ui.commands import COMMANDS
-from mdpstudio.ui.exports import options
+from mdpstudio.ui.exports import exporter
 from mdpstudio.ui.exports.jobs import Pace
 from mdpstudio.ui.talk.slide import PANELS
 from mdpstudio.ui.window import Window
@@ -113,8 +113,8 @@ def test_tabs_commands_slides_and_exports(user, kind, tmp_path, monkeypatch):
         actions["delete-scene"].trigger()
     actions["add-scene"].trigger()
     settle(user)
-    monkeypatch.setattr(options, "ask_pace", lambda _window: Pace(steps=1, concludes=False))
-    monkeypatch.setattr(options, "ask_variants", lambda _window: (None, 0))
+    monkeypatch.setattr(exporter, "ask_pace", lambda _window: Pace(steps=1, concludes=False))
+    monkeypatch.setattr(exporter, "ask_variants", lambda _window: (None, 0))
     for name, ending in EXPORTS.items():
         if name == "worksheets" and kind not in ("chain", "mdp", "grid"):
             assert actions[name].statusTip()

@@ -1,11 +1,15 @@
 """The Simulate panel."""
 
+import csv
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import mdpstudio
-from mdpstudio.solvers import episodes as episodes_module
+from mdpstudio.solvers import sampling
+from mdpstudio.solvers import tally as tally_module
+from mdpstudio.ui import walker as walker_module
 from mdpstudio.ui import workspace as workspace_module
 from mdpstudio.ui.playback import SPEEDS
 from tests.ui.user import LEFT, PLAIN
@@ -115,7 +119,7 @@ def test_kept_episodes_stay_listed_and_say_when_an_edit_breaks_them(mrp):
 
 
 def test_asking_for_too_many_steps_keeps_the_episodes_so_far(user, tmp_path, monkeypatch):
-    monkeypatch.setattr(episodes_module, "MOST_STEPS", 1000)
+    monkeypatch.setattr(sampling, "MOST_STEPS", 1000)
     user.open_story(tmp_path, "A _ B 1 1; B _ A 1 1", "0.5")
     user.tab(user.window.simulator)
     user.fill("Step limit", "10\n")
@@ -138,3 +142,55 @@ def test_deleting_an_arrow_that_is_never_taken_keeps_the_trail_true(user, tmp_pa
     user.click(user.label("A", "0"))
     user.press("Del")
     assert user.canvas.source.coming.trail == [user.link("A").ref]
+
+
+def run_thousands(user, thousands):
+    for _ in range(thousands):
+        user.press("End")
+    user.wait_until(lambda: f"Mean of {thousands}000" in user.words())
+    return mdpstudio.simulate(mdpstudio.Process(user.document), episodes=thousands * 1000)
+
+
+@pytest.mark.parametrize("small", [0, 60], ids=["from a worker", "at once"])
+def test_a_forgotten_episode_is_listed_and_walked_again(mrp, monkeypatch, small):
+    monkeypatch.setattr(workspace_module, "_SMALL_STATES", small)
+    whole, table = run_thousands(mrp, 5), mrp.window.simulator.table
+    table.verticalScrollBar().setValue(998)
+    mrp.wait_until(lambda: table.text(998, 2))
+    listed = [float(table.text(row, 2).replace("−", "-")) for row in range(998, 1003)]
+    assert listed == pytest.approx(whole.returns[998:1003], abs=0.01)
+    QTest.mouseClick(table.viewport(), LEFT, PLAIN, QPoint(80, 52))
+    mrp.wait_until(lambda: f"Episode 1000: {len(whole.episode(999).actions)} step" in mrp.words())
+    for state in whole.episode(1000).states:
+        mrp.press("Right")
+        mrp.wait_until(lambda: not mrp.window.walker.busy)
+        assert token(mrp) == state
+    mrp.wait_until(lambda: "episode 995" in mrp.working())
+    assert f"Mean of 5000: −{-whole.mean_return:.3f}" in mrp.words()
+
+
+def test_going_back_past_the_kept_episodes_counts_them_again(mrp, monkeypatch):
+    for name, size in {"KEPT": 80, "PAGE": 40, "BATCH": 40, "_OVERLAP": 8}.items():
+        for module in (walker_module, tally_module):
+            monkeypatch.setattr(module, name, size, raising=False)
+    returns = mdpstudio.simulate(mdpstudio.Process(mrp.document), episodes=160).returns
+    mrp.press(*["End"] * 4, *["Shift+Left"] * 120)
+    mrp.wait_until(lambda: "Episode 40:" in mrp.words())
+    assert f"Mean of 40: −{-returns[:40].mean():.3f}" in mrp.words()
+
+
+def test_the_exported_table_has_every_episode(mrp, tmp_path):
+    whole = run_thousands(mrp, 4)
+    with mrp.answering(tmp_path / "all.csv"):
+        mrp.menu("File", "Export", "Export the Table of Values…")
+    mrp.wait_until(lambda: not mrp.window.exporter.busy)
+    rows = list(csv.DictReader((tmp_path / "all.csv").read_text("utf-8-sig").splitlines()))
+    assert [float(row["Return"]) for row in rows] == pytest.approx(whole.returns)
+
+
+def test_play_stops_at_the_last_episode(mrp, monkeypatch):
+    monkeypatch.setattr(walker_module, "MOST_EPISODES", 3)
+    mrp.window.walker.speed = SPEEDS[-1]
+    mrp.press("Space")
+    mrp.wait_until(lambda: not mrp.window.walker.playing)
+    assert "Mean of 3" in mrp.words()

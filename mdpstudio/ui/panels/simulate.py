@@ -97,6 +97,7 @@ class SimulatePanel(Scroller):
         self.episode.returnPressed.connect(self.episode.selectAll)
         self.table.clicked.connect(walker.view)
         walker.changed.connect(self._follow)
+        walker.rows_arrived.connect(self.table.viewport().update)
         self._follow()
 
     def set_theme(self, theme: Theme) -> None:
@@ -122,11 +123,12 @@ class SimulatePanel(Scroller):
             field.refresh_unless_typing()
         self.status.setText(walker.status)
         self.fault.say(walker.failure or walker.typed.fault)
-        self.remarks.say("\n".join(sample.simulation.remarks(count)) if sample else "")
+        remarks = sample.tally.sampler.remarks(sample.tally.cut(count)) if sample else []
+        self.remarks.say("\n".join(remarks))
         self.summary.setText("")
-        self.table.fill(walker.listing)
+        self.table.fill(walker.listing_in_view(self.table.verticalScrollBar().value))
         if sample and count and sample.atlas.model.reward.any():
-            mean, margin = (float(x[count - 1]) for x in sample.simulation.sampled.estimate)
+            mean, margin = (float(x[-1]) for x in sample.tally.curve(count)[1:])
             text = _("Mean of {n}: {mean} ± {margin}") if count > 1 else _("One return: {mean}")
             self.summary.setText(
                 text.format(n=count, mean=rounded(mean, 3), margin=rounded(margin))
