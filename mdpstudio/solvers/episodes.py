@@ -54,6 +54,22 @@ class Episodes:
     def numbers(self) -> range:
         return range(self.first, self.first + len(self))
 
+    def part(self, numbers: range) -> Episodes:
+        i, j = numbers.start - self.first, numbers.stop - self.first
+        bounds = self.first_step[i : j + 1]
+        steps = bounds - bounds[0], self.arrows[bounds[0] : bounds[-1]]
+        return Episodes(self.model, self.starts[i:j], *steps, self.ends[i:j], numbers.start)
+
+    def followed_by(self, later: Episodes) -> Episodes:
+        return Episodes(
+            self.model,
+            np.concatenate((self.starts, later.starts)),
+            np.concatenate((self.first_step[:-1], later.first_step + len(self.arrows))),
+            np.concatenate((self.arrows, later.arrows)),
+            np.concatenate((self.ends, later.ends)),
+            self.first,
+        )
+
     def total(self, number: int) -> float:
         return float(self.returns[self.numbers.index(number)])
 

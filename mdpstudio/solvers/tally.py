@@ -55,12 +55,8 @@ class Tally:
         while (done := self._past.episodes) < self.least:
             many = _STEPS_AT_ONCE * done // (self._past.steps + 1)
             last = min(done + min(max(many, PAGE), _EPISODES_AT_ONCE), self.least)
-            self._past = self._after(sampler.episodes(range(done, last), self._past.steps))
-        self.recent: Episodes = (
-            replace(like.recent, model=self.model)
-            if like and like.size == size
-            else sampler.episodes(range(self.least, size), self._past.steps)
-        )
+            self._past = self._after(self._next(last, like))
+        self.recent: Episodes = self._next(size, like)
         self._curve, self._page = self._extended(self.recent)[0], self.recent
         self.value = sampler.value
 
@@ -93,6 +89,17 @@ class Tally:
     def ways(self, count: int) -> tuple[Ints, Ints]:
         """To how many states each one led in the first steps, and from how many it was reached."""
         return self._passages.ways(self._opening(self.recent.arrows[: self._steps(count)]))
+
+    def _next(self, stop: int, like: Tally | None) -> Episodes:
+        """The episodes that follow the past. Those that `like` holds are not drawn again."""
+        first, steps = self._past.episodes, self._past.steps
+        if not (like and first in like.recent.numbers):
+            return self.sampler.episodes(range(first, stop), steps)
+        held = replace(like.recent.part(range(first, min(stop, like.size))), model=self.model)
+        if stop <= like.size:
+            return held
+        steps += len(held.arrows)
+        return held.followed_by(self.sampler.episodes(range(like.size, stop), steps))
 
     def _steps(self, count: int) -> int:
         return int(self.recent.first_step[count - self.least])

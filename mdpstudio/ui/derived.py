@@ -37,6 +37,9 @@ class Derived[T](QObject):
             self._waiting = False
         return self.value
 
+    def is_for(self, key: object) -> bool:
+        return key == self._key
+
     def drop(self) -> None:
         self._worker.cancel()
         self._key, self.value, self.failure = None, None, ""

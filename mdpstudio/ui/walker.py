@@ -4,22 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
 
 from mdpstudio.i18n import _, ngettext
 from mdpstudio.model.document import Ref
 from mdpstudio.model.scene import Scene
-from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.episodes import (
     DEFAULT_LIMIT,
     MOST_EPISODES,
     Episode,
     Episodes,
-    start_distribution,
 )
-from mdpstudio.solvers.tally import KEPT, PAGE, Tally
+from mdpstudio.solvers.tally import KEPT, Tally
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Chart, mean_return
 from mdpstudio.teaching.listings import Listing, episodes_listing
@@ -29,21 +26,14 @@ from mdpstudio.teaching.sequels import Sequels, sequels
 from mdpstudio.teaching.spans import Line, Role, Span, remark
 from mdpstudio.teaching.typed_episode import Typed, extended_text, read_episode, step_texts
 from mdpstudio.teaching.walk import Walk
-from mdpstudio.ui.derived import Derived
+from mdpstudio.ui.episode_supply import EpisodeSupply, Order, Sample
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.workspace import Workspace
-lazy from mdpstudio.solvers.sampling import Sampler
 
 BATCH = KEPT // 2  # The episodes that "Run" adds. Those just before them are still kept.
 _FIRST_SAMPLE = 64
 _LISTED, _MOST_KEPT_IN_VIEW = 6, 5
 _MOST_TERMS, _MOST_TERMS_LISTED = 20, 8
-
-
-class Sample(NamedTuple):
-    atlas: Atlas
-    tally: Tally
-    origin: object  # All that the episodes depend on, apart from the policy.
 
 
 class Place(NamedTuple):
@@ -57,7 +47,6 @@ class Place(NamedTuple):
 
 class Walker(Playback):
     left_own = Signal()  # It has turned from the user's episode to a sampled one.
-    rows_arrived = Signal()
 
     chief_lines = 4
 
@@ -68,17 +57,14 @@ class Walker(Playback):
         self.typed, self.failure = Typed(None), ""
         self.kept: list[str] = []
         self.sample: Sample | None = None
-        self._last: tuple[Sample, Place] | None = None
+        self._near: Episodes | None = None  # The token's episode, and those listed under it.
+        self._last_place: Place | None = None
         self._waiting: list[Callable[[], None]] = []  # Moves that need the sample.
         self._travels = False
         self._reading = Reading(workspace.document)
-        self._derived: Derived[Sample] = Derived(workspace)
-        self._near: Episodes | None = None  # The token's episode, and those listed under it.
-        self._walked: Derived[Episodes] = Derived(workspace)
-        self._browsed: Derived[Episodes] = Derived(workspace)
-        self._derived.arrived.connect(self.recompute)
-        self._walked.arrived.connect(self.recompute)
-        self._browsed.arrived.connect(self.rows_arrived)
+        self._supply = EpisodeSupply(workspace)
+        self._supply.arrived.connect(self.recompute)
+        self.rows_arrived = self._supply.rows_arrived
 
     @property
     def coming(self) -> Reading:
@@ -94,7 +80,7 @@ class Walker(Playback):
 
     @property
     def busy(self) -> bool:
-        return self._derived.busy or self._walked.busy
+        return self._supply.busy
 
     @property
     def finished(self) -> int:
@@ -177,7 +163,7 @@ class Walker(Playback):
         """For a table that scrolls: early rows are blank until `rows_arrived`."""
 
         def around(tally: Tally, number: int) -> Episodes | None:
-            found = _around(self._browsed, tally, top())
+            found = self._supply.browsed(tally, top())
             return found if found and number in found.numbers else None
 
         return self._listing(around)
@@ -262,34 +248,31 @@ class Walker(Playback):
         self.recompute()
 
     def _fetch(self) -> None:
-        workspace, self.sample, self._near, self.typed = self.workspace, None, None, Typed(None)
-        if not (self.in_use and self.has_begun) or workspace.checked.errors:
-            for derived in (self._derived, self._walked, self._browsed):
-                derived.drop()
+        self.sample, self._near, self.typed = None, None, Typed(None)
+        if not (self.in_use and self.has_begun) or self.workspace.checked.errors:
+            self._supply.drop()
             return
         # Going back, the token must not leave the episodes that the tally has figures for.
         if self.place.size > max(KEPT, self.place.finished + KEPT - BATCH // 2):
             self.place = self.place._replace(size=self.place.finished + 1)
-        origin, size = (workspace.checked.dynamics, self.seed, self.limit), self.place.size
-        last = self._last[0] if self._last else None
-        work = partial(
-            _sampled, workspace.checked, workspace.policy, workspace.average, origin, size, last
-        )
-        self.sample = self._derived.want((workspace.outlook, origin, size), work)
-        if self._derived.failure:
-            self.failure, self.playing, self._waiting = self._derived.failure, False, []
-            if self._last and self._last[1].size < size:  # Too many were asked for.
-                self.place = self._last[1]
+        size = self.place.size
+        self.sample = self._supply.sample(Order(self.seed, self.limit, size))
+        if self._supply.failure:
+            self.failure, self.playing, self._waiting = self._supply.failure, False, []
+            if self._last_place and self._last_place.size < size:  # Too many were asked for.
+                self.place = self._last_place
                 self._fetch()
         elif self.sample:
-            self._near = _around(self._walked, self.sample.tally, self._focus)
+            self._near = self._supply.walked(self.sample.tally, self._focus)
             self.typed = (
                 read_episode(self.sample.atlas.model, self.text) if self.text else self.typed
             )
             number, finished = self.place.number, self.place.finished
             if not self.text and number is not None and finished <= number + 1:
                 self.place = self.place._replace(finished=number + self._at_end)
-            self._last = self.sample, self.place
+            self._last_place = self.place
+        runs_out = self.playing and 4 * (size - self.finished) < _grown(size) - size
+        self._supply.expect(Order(self.seed, self.limit, _grown(size)) if runs_out else None)
 
     def _listing(self, around: Callable[[Tally, int], Episodes | None]) -> Listing | None:
         number, count = self.place.number, self.finished
@@ -322,7 +305,7 @@ class Walker(Playback):
     def _turn_to(self, number: int, taken: int | None = None) -> None:
         number, size = max(0, min(number, MOST_EPISODES - 1)), self.place.size
         if number >= size:
-            size = min(max(number + 1, size + min(size, BATCH)), MOST_EPISODES)
+            size = max(number + 1, _grown(size))
         self.text, self.place = "", Place(number, taken, max(self.place.finished, number), size)
         self.left_own.emit()
 
@@ -396,30 +379,5 @@ class Walker(Playback):
         return self._near is not None and self._near.is_cut(number)
 
 
-def _around(page: Derived[Episodes], tally: Tally, number: int) -> Episodes | None:
-    """None while early episodes are being drawn again."""
-    if tally.keeps(number):
-        page.drop()
-        return tally.recent
-    return page.want((tally.sampler, number // PAGE), partial(tally.around, number))
-
-
-def _sampled(
-    checked: Checked,
-    name: str,
-    average: bool,
-    origin: tuple[object, int, int],
-    size: int,
-    last: Sample | None,
-) -> Sample:
-    atlas = Atlas.of(checked)
-    policy, like = (
-        atlas.policy(name, average),
-        last.tally if last and last.origin == origin else None,
-    )
-    sampler = Sampler(policy, start_distribution(atlas.model), *origin[1:])
-    if like and not np.array_equal(like.sampler.followed.chances(), policy.chances()):
-        like = None
-    elif like and like.model is atlas.model and like.sampler.followed.name == policy.name:
-        sampler = like.sampler  # Its value is known.
-    return Sample(atlas, Tally(sampler, size, like), origin)
+def _grown(size: int) -> int:
+    return min(size + min(size, BATCH), MOST_EPISODES)

@@ -194,3 +194,14 @@ def test_play_stops_at_the_last_episode(mrp, monkeypatch):
     mrp.press("Space")
     mrp.wait_until(lambda: not mrp.window.walker.playing)
     assert "Mean of 3" in mrp.words()
+
+
+def test_playing_never_blanks_the_drawing_to_sample_more(mrp, monkeypatch):
+    monkeypatch.setattr(workspace_module, "_SMALL_STATES", 0)
+    walker, blanks = mrp.window.walker, []
+    walker.speed = SPEEDS[-1]
+    mrp.press("Space")
+    mrp.wait_until(lambda: walker.finished)
+    walker.changed.connect(lambda: blanks.append(walker.sample is None))
+    mrp.wait_until(lambda: walker.finished > 66)
+    assert blanks and not any(blanks)

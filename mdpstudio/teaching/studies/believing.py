@@ -60,8 +60,12 @@ class Believing(Study):
             options = outcomes(hidden, belief, turns[-1].choice if is_seeing else None)
             if not options:
                 break
-            usual = max(options, key=options.__getitem__) if is_seeing else self.best(belief)
-            name = look.history[place] if place < len(look.history) else names[usual]
+            if place < len(look.history):
+                name = look.history[place]
+            else:
+                name = names[
+                    max(options, key=options.__getitem__) if is_seeing else self.best(belief)
+                ]
             if name not in names or (choice := names.index(name)) not in options:
                 text = (
                     _('"{name}" has probability 0 here, so the belief stays as it is.')
