@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from mdpstudio.diagram import captions, plane, routing
+from mdpstudio.diagram import captions, routing
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.index import BoxIndex, keys_of
 from mdpstudio.diagram.labelling import Obstacles, place_labels
@@ -15,6 +15,7 @@ from mdpstudio.diagram.shapes import Figure, Node, Strokes
 from mdpstudio.model.document import Action, Arrow, Document, Ref, State, StateId
 from mdpstudio.model.grid import CELL
 from mdpstudio.model.problems import Problem
+lazy from mdpstudio.diagram import plane
 
 # Up to here, settling redoes every figure, so the picture depends on the document alone. Beyond
 # it only the neighbours are redone, and where a label goes can depend on which came first.

@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from mdpstudio.editing import grids
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
 from mdpstudio.model.grid import CELL, FLOOR, Cell, Grid, Step
+lazy from mdpstudio.editing import grids
 
 Kind = Literal["floor", "wall", "goal", "pit", "cliff", "start", "reward", "jump", "wind"]
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mdpstudio.editing import edits, policies
-from mdpstudio.editing.spelling import spelt, with_greek
+from mdpstudio.editing import edits
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import clean_text
 from mdpstudio.model.validation import discount_of
+lazy from mdpstudio.editing import policies
+lazy from mdpstudio.editing.spelling import spelt, with_greek
 
 # An edit can move an arrow to another action, so it also says where the thing now is.
 Write = Callable[[Document, Ref, str], tuple[Document, Ref]]

@@ -11,14 +11,14 @@ from msgspec import structs
 from mdpstudio.errors import ModelError
 from mdpstudio.model.columns import MOST_EXACT, Columns
 from mdpstudio.model.compiling import compile_model, compile_rates
-from mdpstudio.model.decompiling import to_document
 from mdpstudio.model.document import Document
-from mdpstudio.model.flat_compiling import compile_columns
 from mdpstudio.model.limits import MOST_DRAWN
 from mdpstudio.model.model import Model
 from mdpstudio.model.problems import Kind, Problem
-from mdpstudio.model.rates import Rates
 from mdpstudio.model.validation import Checked, check, read_discount
+lazy from mdpstudio.model.decompiling import to_document
+lazy from mdpstudio.model.flat_compiling import compile_columns
+lazy from mdpstudio.model.rates import Rates
 
 Feature = Literal[
     "discount", "objective", "start", "title", "layout",

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from mdpstudio.errors import FileError, InputError
 from mdpstudio.formats.contents import broken
 from mdpstudio.formats.mdp_extensions import extended, extension_records
-from mdpstudio.formats.mdp_grid import grid_records, read_grid
 from mdpstudio.formats.mdp_scenes import read_scenes
 from mdpstudio.formats.mdp_schema import (
     FORMAT,
@@ -31,11 +30,12 @@ from mdpstudio.formats.mdp_schema import (
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Action, Arrow, Document, Note, State
 from mdpstudio.model.grid import MOVES, Grid
-from mdpstudio.model.grid_states import cell_name, grid_state
 from mdpstudio.model.limits import MOST_POLICIES
 from mdpstudio.model.names import action_name, clean_text, note_text, policy_name, state_name
 from mdpstudio.model.parameters import Parameter, parameter_name
 from mdpstudio.model.slots import Slots
+lazy from mdpstudio.formats.mdp_grid import grid_records, read_grid
+lazy from mdpstudio.model.grid_states import cell_name, grid_state
 
 
 class _Header(msgspec.Struct):

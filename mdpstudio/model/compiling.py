@@ -13,8 +13,8 @@ from mdpstudio.model.document import Document
 from mdpstudio.model.model import Model, offsets
 from mdpstudio.model.observations import Sensor, Signals
 from mdpstudio.model.problems import Kind
-from mdpstudio.model.rates import Rates
 from mdpstudio.model.validation import Checked, discount_of
+lazy from mdpstudio.model.rates import Rates
 
 _LISTED = 10
 

@@ -12,9 +12,9 @@ from mdpstudio.model.expressions import NO_NAMES, Scope, evaluate, names_in
 from mdpstudio.model.observations import observation_problems
 from mdpstudio.model.problems import Kind, Problem
 from mdpstudio.model.rows import StateReport, check_state
-from mdpstudio.model.rule import moves_from
 from mdpstudio.model.slots import Slots
 lazy from mdpstudio.model.regulator import typed_system
+lazy from mdpstudio.model.rule import moves_from
 
 _FIRST_STATES = 5
 

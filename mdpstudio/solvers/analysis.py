@@ -10,17 +10,17 @@ from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.numerals import digits_in
 from mdpstudio.model.policy import Policy
-from mdpstudio.solvers import verdicts
 from mdpstudio.solvers.bellman import Bellman, Numbers, as_floats
 from mdpstudio.solvers.cancelling import checkpoint
-from mdpstudio.solvers.classes import classes_of
 from mdpstudio.solvers.episodes import start_distribution
-from mdpstudio.solvers.every_policy import Verdict, every_policy
-from mdpstudio.solvers.exact_chain import TooCostly
-from mdpstudio.solvers.float_chain import Singular
-from mdpstudio.solvers.long_run import LongRun, distribution_after, long_run
 from mdpstudio.solvers.solution import Number
-from mdpstudio.solvers.true_values import require_exact_size
+lazy from mdpstudio.solvers import verdicts
+lazy from mdpstudio.solvers.classes import classes_of
+lazy from mdpstudio.solvers.every_policy import Verdict, every_policy
+lazy from mdpstudio.solvers.exact_chain import TooCostly
+lazy from mdpstudio.solvers.float_chain import Singular
+lazy from mdpstudio.solvers.long_run import LongRun, distribution_after, long_run
+lazy from mdpstudio.solvers.true_values import require_exact_size
 
 _MOST_STEPS = 100_000
 _MOST_MOVES = 1e9  # Steps times arrows.

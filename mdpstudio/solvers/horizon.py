@@ -7,14 +7,14 @@ from mdpstudio.i18n import _
 from mdpstudio.model.model import Model
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.policy import Policy
-from mdpstudio.solvers import explanations
 from mdpstudio.solvers.bellman import EPSILON, Bellman, signed
 from mdpstudio.solvers.cancelling import checkpoint
-from mdpstudio.solvers.exact_chain import Budget
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution
 from mdpstudio.solvers.sweep import Options, tied_best
-from mdpstudio.solvers.true_values import require_exact_size
 from mdpstudio.solvers.value_iteration import backed_up
+lazy from mdpstudio.solvers import explanations
+lazy from mdpstudio.solvers.exact_chain import Budget
+lazy from mdpstudio.solvers.true_values import require_exact_size
 
 LONGEST_HORIZON = 100_000
 _MOST_BACKUPS = 3e8  # Steps times arrows.

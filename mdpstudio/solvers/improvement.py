@@ -7,14 +7,14 @@ import numpy as np
 
 from mdpstudio.model.model import Bools
 from mdpstudio.model.policy import Policy
-from mdpstudio.solvers.average_bounds import certify_evaluation
 from mdpstudio.solvers.bellman import EPSILON, Bellman, limit
-from mdpstudio.solvers.exact_chain import Budget
-from mdpstudio.solvers.float_chain import Experience, Singular
-from mdpstudio.solvers.graphs import end_components
-from mdpstudio.solvers.policy_iteration import Evaluation, advantage, evaluate
 from mdpstudio.solvers.sweep import Phase, Sweep, Task, tied_best
 from mdpstudio.solvers.value_iteration import backed_up
+lazy from mdpstudio.solvers.average_bounds import certify_evaluation
+lazy from mdpstudio.solvers.exact_chain import Budget
+lazy from mdpstudio.solvers.float_chain import Experience, Singular
+lazy from mdpstudio.solvers.graphs import end_components
+lazy from mdpstudio.solvers.policy_iteration import Evaluation, advantage, evaluate
 
 _LOOSEST_BOUND = 1e-6  # Relative to the largest value.
 

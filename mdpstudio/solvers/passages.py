@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from mdpstudio.model.model import Floats, Ints
 from mdpstudio.solvers.episodes import Episodes
-from mdpstudio.solvers.sampling import Sampler
+lazy from mdpstudio.solvers.sampling import Sampler
 
 # Rarer targets are counted together. Otherwise a dense model's counts would grow with its steps.
 _MOST_TARGETS = 5

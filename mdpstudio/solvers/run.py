@@ -15,16 +15,16 @@ from mdpstudio.model.numerals import digits_in
 from mdpstudio.model.policy import Policy
 from mdpstudio.solvers.bellman import Bellman, Numbers, as_floats, signed
 from mdpstudio.solvers.cancelling import checkpoint
-from mdpstudio.solvers.classes import classes_of
-from mdpstudio.solvers.endings import Ending, Referee
-from mdpstudio.solvers.exact_chain import Budget
-from mdpstudio.solvers.float_chain import Singular
 from mdpstudio.solvers.frame import Frame
-from mdpstudio.solvers.graphs import end_components
 from mdpstudio.solvers.methods import Criterion, Method
 from mdpstudio.solvers.solution import DEFAULT_TOLERANCE, Solution
 from mdpstudio.solvers.sweep import Options, Phase, Sweep, Task, tied_best
-from mdpstudio.solvers.true_values import ALWAYS_EXACT_ARROWS
+lazy from mdpstudio.solvers.classes import classes_of
+lazy from mdpstudio.solvers.endings import Ending, Referee
+lazy from mdpstudio.solvers.exact_chain import Budget
+lazy from mdpstudio.solvers.float_chain import Singular
+lazy from mdpstudio.solvers.graphs import end_components
+lazy from mdpstudio.solvers.true_values import ALWAYS_EXACT_ARROWS
 
 MOST_SWEEPS = 10_000
 READABLE_DIGITS = 60

@@ -9,7 +9,7 @@ from mdpstudio.model.model import Floats, Ints
 from mdpstudio.solvers.episodes import Episodes
 from mdpstudio.solvers.passages import Counts, Onward, Passages
 from mdpstudio.solvers.running_mean import Sums, running_mean
-from mdpstudio.solvers.sampling import Sampler
+lazy from mdpstudio.solvers.sampling import Sampler
 
 KEPT = 2000  # The latest episodes, which are held whole.
 PAGE, _OVERLAP = 1000, 200  # Earlier ones are drawn again, a page at a time.

@@ -14,8 +14,8 @@ from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.policy import Policy
 from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.solution import Solution
-from mdpstudio.solvers.solving import given_policy, policy_to_follow
-from mdpstudio.solvers.true_values import true_values
+lazy from mdpstudio.solvers.solving import given_policy, policy_to_follow
+lazy from mdpstudio.solvers.true_values import true_values
 
 
 class Part(NamedTuple):

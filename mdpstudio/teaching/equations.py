@@ -7,9 +7,9 @@ from mdpstudio.model.numerals import chance_text, short_text
 from mdpstudio.solvers.frame import Frame
 from mdpstudio.solvers.solution import Solution
 from mdpstudio.teaching.atlas import Part
-from mdpstudio.teaching.board import Board, infinities
 from mdpstudio.teaching.readout import rows_in_play, short
 from mdpstudio.teaching.spans import Line, Role, equation, formula
+lazy from mdpstudio.teaching.board import Board, infinities
 
 _MOST_BRANCHES = 6
 

@@ -13,7 +13,6 @@ from mdpstudio.model.numerals import number_text
 from mdpstudio.solvers.analysis import Analysis
 from mdpstudio.solvers.bellman import Numbers, as_floats
 from mdpstudio.teaching.atlas import Atlas, Part
-from mdpstudio.teaching.backups import exact_outcome
 from mdpstudio.teaching.reading import UNKNOWN, Group, Mark, Reading, marks_of
 from mdpstudio.teaching.readout import LONGEST_IN_STATE, tint_levels
 from mdpstudio.teaching.spans import (
@@ -28,6 +27,7 @@ from mdpstudio.teaching.spans import (
     remark,
     standing_for,
 )
+lazy from mdpstudio.teaching.backups import exact_outcome
 
 _MOST_LISTED = 12
 _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")

@@ -15,11 +15,11 @@ from mdpstudio.solvers.bellman import Numbers
 from mdpstudio.solvers.episodes import Episodes
 from mdpstudio.solvers.solution import Number
 from mdpstudio.solvers.sweep import Phase
-from mdpstudio.teaching.abbreviations import short_names
 from mdpstudio.teaching.flow import Flow, class_name
 from mdpstudio.teaching.reading import UNKNOWN
 from mdpstudio.teaching.readout import Readout
-from mdpstudio.teaching.returns import return_of
+lazy from mdpstudio.teaching.abbreviations import short_names
+lazy from mdpstudio.teaching.returns import return_of
 
 _MOST_COLUMNS = 100
 

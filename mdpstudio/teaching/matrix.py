@@ -11,11 +11,11 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref, StateId
 from mdpstudio.model.numerals import MINUS, number_text, rounded, short_text
 from mdpstudio.solvers.bellman import Bellman, Numbers
-from mdpstudio.solvers.exact_chain import Budget, ExactChain
-from mdpstudio.solvers.explanations import endless_loops, some_names
 from mdpstudio.solvers.solution import Number, Solution
-from mdpstudio.teaching.induced import InducedRow, Weights, induced_row
 from mdpstudio.teaching.spans import PLACES
+lazy from mdpstudio.solvers.exact_chain import Budget, ExactChain
+lazy from mdpstudio.solvers.explanations import endless_loops, some_names
+lazy from mdpstudio.teaching.induced import InducedRow, Weights, induced_row
 
 MOST_PRINTED_STATES = 30  # In an equation.
 _SUMS_LAST = 12  # With more states, sums and rewards come first, where they can be seen.

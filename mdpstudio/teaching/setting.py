@@ -13,9 +13,9 @@ from mdpstudio.model.numerals import exact_text
 from mdpstudio.model.scene import Scene
 from mdpstudio.solvers.methods import EVALUATING, METHODS, VALUE_ITERATION, Criterion, Method
 from mdpstudio.solvers.run import MOST_SWEEPS, Run
-from mdpstudio.solvers.solving import given_policy, solve_directly
 from mdpstudio.solvers.sweep import Options
 from mdpstudio.teaching.atlas import Atlas
+lazy from mdpstudio.solvers.solving import given_policy, solve_directly
 
 _SWEEP_BUDGET = 2e8  # Arrows times sweeps.
 

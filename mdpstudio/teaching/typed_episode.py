@@ -14,9 +14,9 @@ from mdpstudio.model.model import Model
 from mdpstudio.model.names import LONGEST_NAME, clean_text
 from mdpstudio.model.numerals import exact_text
 from mdpstudio.solvers.episodes import Episode
-from mdpstudio.teaching.abbreviations import Names, either
 from mdpstudio.teaching.atlas import Atlas
-from mdpstudio.teaching.backups import exact_outcome
+lazy from mdpstudio.teaching.abbreviations import Names, either
+lazy from mdpstudio.teaching.backups import exact_outcome
 
 _BETWEEN = re.compile(r"[\s,;→，、；]|-+>")
 _WORD_END = re.compile(r"$|[\s,;→，、；(（]|-+>")

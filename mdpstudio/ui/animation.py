@@ -8,7 +8,6 @@ from mdpstudio.diagram.lettering import TEXT_SIZE
 from mdpstudio.diagram.shapes import MARK_SIZE, Node
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref
-from mdpstudio.teaching.estimates import Estimates
 from mdpstudio.teaching.flow import Flow
 from mdpstudio.teaching.reading import Emphasis, Reading
 from mdpstudio.teaching.readout import Readout, short
@@ -18,6 +17,7 @@ from mdpstudio.ui import painting
 from mdpstudio.ui.painting import LIT, THICK
 from mdpstudio.ui.palette import colour_of
 from mdpstudio.ui.pen import Pen, advance, translucent
+lazy from mdpstudio.teaching.estimates import Estimates
 
 _TOKEN = 11
 _MOST_FLOWING_STATES = 150

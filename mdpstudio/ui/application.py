@@ -137,7 +137,11 @@ def _on_startup_message(kind: QtMsgType, _context: QMessageLogContext, text: str
 
 
 def _warm_up() -> None:
+    """What the first solve and the first drag would otherwise wait for."""
     for module in (
+        "mdpstudio.solvers.solving",
+        "mdpstudio.teaching.working",
+        "mdpstudio.editing.gestures",
         "scipy.sparse.linalg",
         "scipy.sparse.csgraph",
         "scipy.special",

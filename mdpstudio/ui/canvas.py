@@ -11,8 +11,6 @@ from PySide6.QtWidgets import QToolTip
 
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.hits import Hit, Part
-from mdpstudio.diagram.plane import state_at
-from mdpstudio.editing import gestures
 from mdpstudio.editing.formulas import change_regulator
 from mdpstudio.editing.selection import selectable, with_its_parts
 from mdpstudio.editing.steps import Context, Pointer, Step, Tool, Typing
@@ -20,15 +18,17 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Ref, StateId
 from mdpstudio.model.problems import Problem
 from mdpstudio.ui import overlay
-from mdpstudio.ui.card_editor import CardEditor
-from mdpstudio.ui.inline_editor import InlineEditor
-from mdpstudio.ui.note_editor import NoteEditor
 from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.playback import Source
 from mdpstudio.ui.stage import Stage
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import tooltip
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.diagram.plane import state_at
+lazy from mdpstudio.editing import gestures
+lazy from mdpstudio.ui.card_editor import CardEditor
+lazy from mdpstudio.ui.inline_editor import InlineEditor
+lazy from mdpstudio.ui.note_editor import NoteEditor
 
 _LEFT = Qt.MouseButton.LeftButton
 _CROWDED = 24  # Arrows.

@@ -7,8 +7,7 @@ from PySide6.QtGui import QCursor, QGuiApplication
 
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.layout import laid_out
-from mdpstudio.editing import edits, grids
-from mdpstudio.editing.clipping import fragment, pasted
+from mdpstudio.editing import edits
 from mdpstudio.errors import InputError
 from mdpstudio.formats import mdp, native
 from mdpstudio.formats.cargo import Cargo
@@ -16,6 +15,8 @@ from mdpstudio.formats.contents import Source
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
 from mdpstudio.solvers.cancelling import checkpoint
+lazy from mdpstudio.editing import grids
+lazy from mdpstudio.editing.clipping import fragment, pasted
 lazy from mdpstudio.formats import delimited
 lazy from mdpstudio.ui.window import Window
 

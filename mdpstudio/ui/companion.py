@@ -13,10 +13,8 @@ from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.validation import Checked, check
 from mdpstudio.solvers.methods import BACKWARD
-from mdpstudio.teaching import narration
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.comparison import policy_title
-from mdpstudio.teaching.induced import induced_document
 from mdpstudio.teaching.reading import Reading
 from mdpstudio.teaching.readout import Readout
 from mdpstudio.ui.canvas import Canvas
@@ -26,6 +24,8 @@ from mdpstudio.ui.player import Player
 from mdpstudio.ui.stage import Stage
 from mdpstudio.ui.widgets import ShortLabel, button, page, row, styled
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.teaching import narration
+lazy from mdpstudio.teaching.induced import induced_document
 
 
 class _Beside(Source):

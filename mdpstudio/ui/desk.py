@@ -5,7 +5,6 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from mdpstudio.editing.selection import selectable
-from mdpstudio.editing.trials import DISCOUNT, numbers_of
 from mdpstudio.model.compiling import not_finite_steps
 from mdpstudio.model.document import Document, Ref
 from mdpstudio.model.expressions import is_number
@@ -19,6 +18,7 @@ from mdpstudio.ui.player import Player
 from mdpstudio.ui.trainee import Trainee
 from mdpstudio.ui.walker import Walker
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.editing.trials import DISCOUNT, numbers_of
 
 STUDIED: tuple[Tab, ...] = "solve", "simulate", "analyse"
 

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from mdpstudio.editing import arranging, edits, grids
+from mdpstudio.editing import arranging, edits
 from mdpstudio.editing.selection import selected_states
 from mdpstudio.editing.steps import Step, Tool, Typing
 from mdpstudio.i18n import _
 from mdpstudio.model.document import NOTE, Document, Ref, State
 from mdpstudio.model.validation import check
 from mdpstudio.ui.filing import Loaded
-from mdpstudio.ui.finder import Choice, Finder
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.editing import grids
+lazy from mdpstudio.ui.finder import Choice, Finder
 lazy from mdpstudio.ui.window import Window
 
 Run = Callable[["Window"], None]

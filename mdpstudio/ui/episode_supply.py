@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, Signal
 
 from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.episodes import Episodes, start_distribution
-from mdpstudio.solvers.sampling import Sampler
 from mdpstudio.solvers.tally import PAGE, Tally
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.ui.derived import Derived
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.solvers.sampling import Sampler
 
 
 class Order(NamedTuple):

@@ -28,12 +28,13 @@ from mdpstudio.model.document import Document
 from mdpstudio.model.limits import MOST_DRAWN
 from mdpstudio.model.validation import Checked, check
 from mdpstudio.solvers.cancelling import checkpoint
-from mdpstudio.ui import dialogs, recent
+from mdpstudio.ui import dialogs
 from mdpstudio.ui.autosave import Autosave
 from mdpstudio.ui.banner import Banners, Choice
 from mdpstudio.ui.recovery import Origin
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.ui import recent
 
 
 class Loaded(NamedTuple):

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from mdpstudio.editing.fixes import fixes_for
 from mdpstudio.editing.selection import selected_states
 from mdpstudio.editing.steps import Tool
 from mdpstudio.errors import StudioError
@@ -17,12 +16,13 @@ from mdpstudio.model.names import OPTIMAL, UNIFORM
 from mdpstudio.model.problems import Problem
 from mdpstudio.solvers.methods import METHODS
 from mdpstudio.teaching.comparison import policy_title
-from mdpstudio.ui import recent
 from mdpstudio.ui.commands import COMMANDS, EXPORT_MENU, MENUS, POLICY_MENU, Command
-from mdpstudio.ui.finder import Choice, Finder
 from mdpstudio.ui.language import fill_language_menu
 from mdpstudio.ui.panels.problems import add_fixes
 from mdpstudio.ui.widgets import add_item
+lazy from mdpstudio.editing.fixes import fixes_for
+lazy from mdpstudio.ui import recent
+lazy from mdpstudio.ui.finder import Choice, Finder
 lazy from mdpstudio.ui.window import Window
 
 _MOST_ACTIONS = 40

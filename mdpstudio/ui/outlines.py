@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from mdpstudio.diagram.diagram import Diagram
-from mdpstudio.diagram.enclosing import AROUND, hull_around
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.shapes import RADIUS, Figure, Link
 from mdpstudio.model.document import StateId
@@ -12,6 +11,7 @@ from mdpstudio.ui.palette import group_colour
 from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.sketching import squares
 from mdpstudio.ui.theme import blend
+lazy from mdpstudio.diagram.enclosing import AROUND, hull_around
 
 _BAND = 32
 

@@ -27,8 +27,8 @@ from mdpstudio.teaching.reading import Emphasis, Mark, Reading
 from mdpstudio.ui.palette import STATE_COLOURS, colour_of, group_colour, wash_of
 from mdpstudio.ui.pen import Pen, advance, qt_rect
 from mdpstudio.ui.theme import tint
-from mdpstudio.ui.tiles import paint_tiles
 lazy from mdpstudio.ui.plane import paint_axes, paint_plane
+lazy from mdpstudio.ui.tiles import paint_tiles
 
 _THIN, LIT, THICK = 1.8, 2.6, 4.2
 _VALUE_SIZE, _NOTE_SIZE = 27, 15

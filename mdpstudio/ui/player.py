@@ -17,7 +17,7 @@ from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.jit import is_compiling
 from mdpstudio.solvers.methods import EVALUATION, METHODS, Method
 from mdpstudio.solvers.run import Run
-from mdpstudio.teaching import narration, timeline
+from mdpstudio.teaching import timeline
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Chart, convergence
 from mdpstudio.teaching.comparison import Comparison, compare
@@ -26,10 +26,11 @@ from mdpstudio.teaching.readout import Afterglow, Readout
 from mdpstudio.teaching.setting import Setting
 from mdpstudio.teaching.spans import Line, Role, Span, note
 from mdpstudio.teaching.timeline import SOLVED, START, Moment
-from mdpstudio.teaching.working import working_at
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.teaching import narration
+lazy from mdpstudio.teaching.working import working_at
 
 Move = Callable[[Run, Moment], Moment]
 

@@ -1,7 +1,6 @@
 """What the Policy menu and the Policy tool do."""
 
 from mdpstudio.diagram.ahead import drawn_ahead
-from mdpstudio.editing import policies
 from mdpstudio.editing.steps import Step, Tool, Typing
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document, Ref
@@ -14,6 +13,7 @@ from mdpstudio.teaching.readout import Readout
 from mdpstudio.ui.companion import induced
 from mdpstudio.ui.filing import Loaded
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.editing import policies
 lazy from mdpstudio.ui.window import Window
 
 

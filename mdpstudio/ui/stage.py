@@ -17,7 +17,6 @@ from PySide6.QtWidgets import QWidget
 
 from mdpstudio.diagram.ahead import SPARE
 from mdpstudio.diagram.diagram import Diagram
-from mdpstudio.diagram.enclosing import AROUND
 from mdpstudio.diagram.geometry import Box
 from mdpstudio.diagram.notes import note_shape
 from mdpstudio.model.document import Document, Ref
@@ -30,6 +29,7 @@ from mdpstudio.ui.pen import Pen
 from mdpstudio.ui.playback import Source
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.diagram.enclosing import AROUND
 
 _FRAME_SECONDS = 0.012
 _MOST_PATCHED_STATES = 12

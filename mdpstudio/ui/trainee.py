@@ -15,19 +15,19 @@ from mdpstudio.model.scene import Scene
 from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.episodes import MOST_EPISODES, start_distribution
 from mdpstudio.solvers.jit import is_compiling
-from mdpstudio.solvers.learning.course import Course, Goal, Lesson
 from mdpstudio.solvers.learning.plans import LEARNERS, Plan
-from mdpstudio.solvers.learning.results import course_for, remarks
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Chart
-from mdpstudio.teaching.estimates import Estimates
-from mdpstudio.teaching.learning_charts import arms_chart, curve_chart, visits_chart
 from mdpstudio.teaching.reading import Reading
 from mdpstudio.teaching.spans import Line, Role, Span, note
-from mdpstudio.teaching.updates import update_lines
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.worker import Worker
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.solvers.learning.course import Course, Goal, Lesson
+lazy from mdpstudio.solvers.learning.results import course_for, remarks
+lazy from mdpstudio.teaching.estimates import Estimates
+lazy from mdpstudio.teaching.learning_charts import arms_chart, curve_chart, visits_chart
+lazy from mdpstudio.teaching.updates import update_lines
 
 BATCH = 1000  # The episodes that "Run" adds, unless the user asks for another number.
 ERROR, RETURN, VISITS = range(3)

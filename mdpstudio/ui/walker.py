@@ -21,7 +21,6 @@ from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Chart, mean_return
 from mdpstudio.teaching.listings import Listing, episodes_listing
 from mdpstudio.teaching.reading import Reading
-from mdpstudio.teaching.returns import likelihood, written_episode
 from mdpstudio.teaching.sequels import Sequels, sequels
 from mdpstudio.teaching.spans import Line, Role, Span, remark
 from mdpstudio.teaching.typed_episode import Typed, extended_text, read_episode, step_texts
@@ -29,6 +28,7 @@ from mdpstudio.teaching.walk import Walk
 from mdpstudio.ui.episode_supply import EpisodeSupply, Order, Sample
 from mdpstudio.ui.playback import Playback
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.teaching.returns import likelihood, written_episode
 
 BATCH = KEPT // 2  # The episodes that "Run" adds. Those just before them are still kept.
 _FIRST_SAMPLE = 64

@@ -8,9 +8,15 @@ from PySide6.QtCore import QObject, Signal
 from mdpstudio.diagram.ahead import MANY_STATES
 from mdpstudio.editing.brushes import BRUSHES, Brush
 from mdpstudio.editing.history import History, Selection
-from mdpstudio.editing.observing import signals_following
-from mdpstudio.editing.scenes import scenes_following
-from mdpstudio.editing.trials import (
+from mdpstudio.i18n import _
+from mdpstudio.model.document import Document, Ref
+from mdpstudio.model.names import OPTIMAL, UNIFORM
+from mdpstudio.model.validation import Checked, check
+from mdpstudio.solvers.methods import Criterion
+from mdpstudio.ui.slow_edit import SlowEdit
+lazy from mdpstudio.editing.observing import signals_following
+lazy from mdpstudio.editing.scenes import scenes_following
+lazy from mdpstudio.editing.trials import (
     Trial,
     differing,
     numbers_of,
@@ -19,12 +25,6 @@ from mdpstudio.editing.trials import (
     tried,
     untried,
 )
-from mdpstudio.i18n import _
-from mdpstudio.model.document import Document, Ref
-from mdpstudio.model.names import OPTIMAL, UNIFORM
-from mdpstudio.model.validation import Checked, check
-from mdpstudio.solvers.methods import Criterion
-from mdpstudio.ui.slow_edit import SlowEdit
 
 _SMALL_STATES = 60
 

@@ -40,7 +40,7 @@ _LIBRARIES = {"scipy", "numba", "networkx", "rich", "lark", "pylatexenc", "numpy
 _OWN = """
     diagram.graphviz diagram.tidy handouts ui.exports ui.gallery ui.talk.presenter ui.panels.learn
     ui.panels.simulate ui.panels.analyse ui.panels.study ui.panels.practice ui.panels.cell_view
-    ui.manual
+    ui.manual solvers.true_values solvers.sampling solvers.learning.course editing.gestures
 """
 
 

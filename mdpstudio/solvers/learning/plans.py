@@ -8,8 +8,8 @@ from mdpstudio.i18n import _
 from mdpstudio.model.expressions import evaluate, is_number
 from mdpstudio.solvers.episodes import DEFAULT_LIMIT, LONGEST_LIMIT
 from mdpstudio.solvers.learning import kernel as k
-from mdpstudio.solvers.learning.state import Rule
 from mdpstudio.solvers.limits import typed_number, typed_whole
+lazy from mdpstudio.solvers.learning.state import Rule
 
 _MEAN = "1/n"
 _RETURN, _NEXT_V, _BEST_Q = "R + γ G′", "R + γ V(S′)", "R + γ max_{a} Q(S′, a)"

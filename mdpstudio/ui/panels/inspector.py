@@ -4,12 +4,12 @@ from mdpstudio.editing import edits, forms
 from mdpstudio.editing.formulas import set_time
 from mdpstudio.i18n import _
 from mdpstudio.ui.panels.fields import WHOLE_MODEL
-from mdpstudio.ui.panels.grid_page import brushes_part, rules_part
-from mdpstudio.ui.panels.observations_page import observations_part
 from mdpstudio.ui.panels.page_kit import FieldsPage, Parts, hint
-from mdpstudio.ui.panels.parameters_page import parameters_part
-from mdpstudio.ui.panels.selection_page import policy_part, selection_page
 from mdpstudio.ui.widgets import label
+lazy from mdpstudio.ui.panels.grid_page import brushes_part, rules_part
+lazy from mdpstudio.ui.panels.observations_page import observations_part
+lazy from mdpstudio.ui.panels.parameters_page import parameters_part
+lazy from mdpstudio.ui.panels.selection_page import policy_part, selection_page
 
 
 class Inspector(FieldsPage):

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
-from mdpstudio.editing.fixes import Fix, fixes_for
 from mdpstudio.editing.selection import selectable
 from mdpstudio.i18n import _
 from mdpstudio.model.problems import Kind, Problem
 from mdpstudio.ui.widgets import Scroller, add_item, button, column, label, page, row
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.editing.fixes import Fix, fixes_for
 
 _MOST_LISTED = 25
 _MOST_BUTTONS = 2

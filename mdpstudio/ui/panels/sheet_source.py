@@ -11,13 +11,13 @@ from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.scene import Panel
 from mdpstudio.model.validation import Checked
 from mdpstudio.solvers.methods import Criterion
-from mdpstudio.solvers.solving import policy_to_follow
-from mdpstudio.solvers.true_values import true_values
 from mdpstudio.teaching.atlas import Atlas
-from mdpstudio.teaching.extra_matrices import generator_sheet, observation_sheet
 from mdpstudio.teaching.matrix import MOST_PRINTED_STATES, Matrices, Sheet
 from mdpstudio.teaching.reading import typed_chances
 from mdpstudio.ui.derived import Derived
+lazy from mdpstudio.solvers.solving import policy_to_follow
+lazy from mdpstudio.solvers.true_values import true_values
+lazy from mdpstudio.teaching.extra_matrices import generator_sheet, observation_sheet
 
 TRANSITIONS, EQUATION, INVERSION, SIGNALS = range(4)
 MODES: tuple[Panel, ...] = "transitions", "equation", "inversion", "observations"

@@ -11,8 +11,6 @@ from PySide6.QtWidgets import QGridLayout, QToolTip, QWidget
 
 from mdpstudio.editing import forms
 from mdpstudio.editing.forms import Field
-from mdpstudio.editing.parameters import set_value, slider_range
-from mdpstudio.editing.spelling import with_greek
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.document import Document
@@ -23,6 +21,8 @@ from mdpstudio.ui.panels.fields import WHOLE_MODEL, FieldInput
 from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.widgets import ShortLabel, Slider, row, tooltip
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.editing.parameters import set_value, slider_range
+lazy from mdpstudio.editing.spelling import with_greek
 
 Complain = Callable[[str], None]
 Ends = tuple[Fraction, Fraction]

@@ -7,12 +7,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from mdpstudio.diagram.lettering import shortened
-from mdpstudio.editing import policies
 from mdpstudio.i18n import _
 from mdpstudio.model.names import OPTIMAL, policy_name
 from mdpstudio.solvers.horizon import LONGEST_HORIZON
 from mdpstudio.solvers.methods import BACKWARD, METHODS, MODIFIED, RELATIVE, Criterion
-from mdpstudio.teaching import narration, timeline
+from mdpstudio.teaching import timeline
 from mdpstudio.teaching.charts import Chart, by_state
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.ui import dialogs
@@ -41,6 +40,8 @@ from mdpstudio.ui.widgets import (
     row,
     tooltip,
 )
+lazy from mdpstudio.editing import policies
+lazy from mdpstudio.teaching import narration
 
 _METHODS = list(METHODS.values())
 _BY_STATE = 3

@@ -7,7 +7,6 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from mdpstudio.editing.parameters import set_value, slider_range
 from mdpstudio.editing.selection import selected_states
 from mdpstudio.i18n import _
 from mdpstudio.model.compiling import compile_model, not_finite_steps
@@ -18,6 +17,7 @@ from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Axis, Chart, Tick, against
 from mdpstudio.ui.derived import Derived
 from mdpstudio.ui.workspace import Workspace
+lazy from mdpstudio.editing.parameters import set_value, slider_range
 lazy from mdpstudio.solvers.discount_axis import discount_axis
 lazy from mdpstudio.solvers.parameter_axis import parameter_axis
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from mdpstudio.i18n import _
-from mdpstudio.teaching.latex import latex
 from mdpstudio.teaching.spans import Line, Role, Span
 from mdpstudio.teaching.studies.shown import Shown
 from mdpstudio.ui.explorer import Explorer
@@ -19,6 +18,7 @@ from mdpstudio.ui.playback import Director
 from mdpstudio.ui.player import Player
 from mdpstudio.ui.theme import Theme
 from mdpstudio.ui.widgets import Switch, button, column, page, row
+lazy from mdpstudio.teaching.latex import latex
 lazy from mdpstudio.ui.panels.practice import PracticePane
 
 ARITHMETIC, EXPECTATION, OPTIMALITY, PRACTICE = range(4)

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
 from mdpstudio.diagram.geometry import Box
-from mdpstudio.editing import scenes
 from mdpstudio.errors import InputError
 from mdpstudio.i18n import _
 from mdpstudio.model.scene import Panel, Scene
@@ -19,6 +18,7 @@ from mdpstudio.ui.talk.shelf import WindowShelf
 from mdpstudio.ui.talk.slide import LEARNING
 from mdpstudio.ui.talk.talk import Talk
 from mdpstudio.ui.widgets import Switch
+lazy from mdpstudio.editing import scenes
 lazy from mdpstudio.ui.talk.presenter import Presenter
 lazy from mdpstudio.ui.talk.scene_editor import SceneEditor
 lazy from mdpstudio.ui.window import Window

@@ -9,7 +9,6 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import StateId
 from mdpstudio.model.names import OPTIMAL
 from mdpstudio.model.scene import Hidden, Scene
-from mdpstudio.teaching import narration
 from mdpstudio.teaching.charts import Chart
 from mdpstudio.teaching.comparison import policy_title
 from mdpstudio.teaching.equations import Twig
@@ -23,6 +22,7 @@ from mdpstudio.ui.desk import Desk
 from mdpstudio.ui.playback import Source
 from mdpstudio.ui.talk.slide import Slide
 from mdpstudio.ui.talk.views import Views
+lazy from mdpstudio.teaching import narration
 
 Clicks = tuple[frozenset[Secret], ...]
 

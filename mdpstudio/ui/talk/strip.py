@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from mdpstudio.diagram.lettering import shortened
-from mdpstudio.editing import scenes
 from mdpstudio.i18n import _
 from mdpstudio.model.scene import Scene
 from mdpstudio.ui.talk.talk import Talk
 from mdpstudio.ui.widgets import NEVER, action_button, literal, row, set_look, tooltip
+lazy from mdpstudio.editing import scenes
 
 _MENU = ("edit-scene", "update-scene", "add-scene", "scene-earlier", "scene-later", "delete-scene")
 

@@ -8,14 +8,12 @@ from typing import NamedTuple
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 
-from mdpstudio.editing.parameters import slider_range
 from mdpstudio.i18n import _
 from mdpstudio.model.document import StateId
 from mdpstudio.model.scene import Panel, Scene
 from mdpstudio.teaching.atlas import Atlas
 from mdpstudio.teaching.charts import Chart, by_state
 from mdpstudio.teaching.comparison import policy_title
-from mdpstudio.teaching.estimates import Estimates
 from mdpstudio.teaching.flow import Flow
 from mdpstudio.teaching.listings import Listing, classes_listing, formula_listing, values_listing
 from mdpstudio.teaching.matrix import Role
@@ -30,6 +28,8 @@ from mdpstudio.ui.panels.bellman_source import BellmanSource
 from mdpstudio.ui.panels.sheet_source import MODES, SheetSource, action_names
 from mdpstudio.ui.panels.ticks import Ticks
 from mdpstudio.ui.talk.slide import LEARNING, Beside, Exhibit
+lazy from mdpstudio.editing.parameters import slider_range
+lazy from mdpstudio.teaching.estimates import Estimates
 
 
 class View(NamedTuple):
