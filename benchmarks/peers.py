@@ -1,4 +1,4 @@
-"""`solve` beside Storm, QuantEcon and mdpsolver, each at its quickest setting that is right.
+"""`solve` beside Storm, QuantEcon and, if installed, mdpsolver, each at its quickest right setting.
 
 Times are of the processor, for the solve call alone. Run with one thread for BLAS.
 """
@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -115,6 +116,8 @@ def storm(problem: Problem, folder: Path) -> Iterator[Entry]:
 
 
 def mdpsolver(problem: Problem) -> Iterator[Entry]:
+    if not find_spec("mdpsolver"):
+        return
     import mdpsolver as library
 
     def nested(flat: list) -> list[list]:
@@ -205,7 +208,9 @@ def race(problem: Problem, folder: Path) -> list[tuple[Entry, float]]:
         list(each) for each in (storm(problem, folder), quantecon(problem), mdpsolver(problem))
     ]
     # The likeliest winners go first, so that the hopeless are given up soon.
-    for entry in [each[0] for each in peers] + [entry for each in peers for entry in each[1:]]:
+    for entry in [each[0] for each in peers if each] + [
+        entry for each in peers for entry in each[1:]
+    ]:
         if found := tuned(entry, truth, patience):
             best[entry.peer, entry.setting] = found
             patience = min(patience, 2 * found[0] + 20)

@@ -89,13 +89,15 @@ def install_project(extra: str) -> None:
 
 def main() -> None:
     if sys.version_info < OLDEST:
+        if newer := shutil.which("python3.15"):  # Beside the system's own, as on Debian.
+            sys.exit(subprocess.call([newer, *sys.argv]))
         sys.exit(f"MDP Studio needs Python 3.15 or newer, and this is {sys.version.split()[0]}.")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=["run", "test", "bench"])
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to the task")
     options = parser.parse_args()
     install_system_packages(options.task == "test")
-    install_project({"run": "", "test": "[dev,peers]", "bench": "[peers,bench]"}[options.task])
+    install_project({"run": "", "test": "[dev,peers]", "bench": "[peers]"}[options.task])
     if options.task == "run":
         arguments = options.rest or ["example:student-mdp"]
         # With no file named, saving starts in the user's own folder, not in this checkout.

@@ -31,6 +31,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Action, Arrow, Document, Note, State
 from mdpstudio.model.grid import MOVES, Grid
 from mdpstudio.model.limits import MOST_POLICIES
+from mdpstudio.model.literals import MAY_VANISH
 from mdpstudio.model.names import action_name, clean_text, note_text, policy_name, state_name
 from mdpstudio.model.parameters import Parameter, parameter_name
 from mdpstudio.model.slots import Slots
@@ -233,6 +234,17 @@ def write(document: Document) -> str:
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in fields.items()) + "\n}\n"
 
 
+def _without_underflow(text: str) -> str:
+    """A bare 1e-400 would be read as 0. In quotes it is kept, and is a problem with a place."""
+
+    def quoted(token: re.Match[str]) -> str:
+        vanishes = token[1] and not float(token[0]) and token[1].strip("-0.")
+        return f'"{token[0]}"' if vanishes else token[0]
+
+    tokens = r'"(?:[^"\\]|\\.)*+"|(-?[0-9.]+)(?:[eE][+-]?[0-9]+)?'
+    return re.sub(tokens, quoted, text) if MAY_VANISH.search(text) else text
+
+
 def _decoded(text: str) -> MdpFile:
     try:
         header = msgspec.json.decode(text, type=_Header)
@@ -241,7 +253,7 @@ def _decoded(text: str) -> MdpFile:
         if isinstance(header.version, int) and header.version > VERSION:
             message = _("It was saved by a newer MDP Studio (format version {n}). Please upgrade.")
             raise FileError(message.format(n=header.version))
-        return msgspec.json.decode(text, type=MdpFile)
+        return msgspec.json.decode(_without_underflow(text), type=MdpFile)
     except msgspec.ValidationError as error:
         raise broken(error) from None
     except msgspec.DecodeError as error:

@@ -1,5 +1,6 @@
 """Decimal literals, within the range of sizes that a model may use."""
 
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -7,6 +8,8 @@ from mdpstudio.model.limits import LARGEST_EXPONENT
 
 # Digits can be matched in one way only, or a long run that fails would take quadratic time.
 NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+# Found in a number that is so small that a float may read it as 0.
+MAY_VANISH = re.compile(r"[eE]-0*[1-9][0-9]{2}|\.0{200}")
 
 _LIMIT = 10**LARGEST_EXPONENT
 

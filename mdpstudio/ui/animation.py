@@ -20,6 +20,7 @@ from mdpstudio.ui.pen import Pen, advance, translucent
 lazy from mdpstudio.teaching.estimates import Estimates
 
 _TOKEN = 11
+FAR = 2.5 / _TOKEN  # At a smaller zoom the token is a speck.
 _MOST_FLOWING_STATES = 150
 
 

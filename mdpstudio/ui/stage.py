@@ -173,12 +173,12 @@ class Stage(QWidget):
 
     def paint_overlay(self, pen: Pen) -> None:
         source = self.source
-        if self.sketched:
-            animation.sketch_moment(pen, self.diagram, source.coming, 1 / self.camera.zoom)
-        else:
+        if not self.sketched:
             animation.paint_moment(
                 pen, self.diagram, self.view, source.coming, self._reading, source.progress
             )
+        if self.sketched or self.camera.zoom < animation.FAR:
+            animation.sketch_moment(pen, self.diagram, source.coming, 1 / self.camera.zoom)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         began, stretch = perf_counter(), self._zooming.isActive()

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import struct
 import tracemalloc
 import zipfile
@@ -17,6 +18,7 @@ from scipy import sparse
 import mdpstudio
 from mdpstudio import StudioError
 from mdpstudio.formats import cargo, declared, disk
+from mdpstudio.formats.checkers import fields
 from mdpstudio.model import limits
 from mdpstudio.model.expressions import evaluate
 from tests.formats.fuzz_samples import npy, npz, samples, unzipped, workbook, zipped
@@ -28,8 +30,8 @@ SHEET = "xl/worksheets/sheet1.xml"
 SAMPLES = samples()
 
 
-def mdp(**fields):
-    return json.dumps({"format": "mdpstudio", "version": 4, "states": [], **fields})
+def mdp(**own):
+    return json.dumps({"format": "mdpstudio", "version": 4, "states": [], **own})
 
 
 def xlsx(xml, old="</sheetData>", table="state,next_state,probability\nA,A,1"):
@@ -270,6 +272,16 @@ def test_a_flag_that_is_not_a_number_is_not_taken_for_true(tmp_path):
 def test_a_chance_too_small_for_a_float_is_not_dropped_from_a_matrix(tmp_path):
     message = complaint(tmp_path, "m.csv", ",A,B\nA,1,1e-400\nB,0.5,0.5\n")
     assert '"A": "1e-400" is out of range' in message
+
+
+@pytest.mark.parametrize("tiny", ["1e-400", "2.5E-0999", "0." + "0" * 330 + "1"])
+@pytest.mark.parametrize("name", ["m.mdp", "m.drn", "m.tra", "m.graphml"])
+def test_nor_is_it_dropped_from_any_other_file(tmp_path, monkeypatch, name, tiny):
+    monkeypatch.setattr(fields, "_MOST_EXACT_BYTES", 0)
+    (tmp_path / "m.csv").write_text(HEAD + "A,,A,0.875,1\nA,,B,0.125,1\nB,,B,1,1\n")
+    mdpstudio.save(mdpstudio.load(tmp_path / "m.csv"), tmp_path / name)
+    text = re.sub(r'"?0\.875"?', "1", (tmp_path / name).read_text())
+    assert "out of range" in complaint(tmp_path, name, re.sub(r'"?0\.125"?', tiny, text))
 
 
 def test_the_manual_states_every_limit():

@@ -14,6 +14,7 @@ from mdpstudio.editing.table_edits import rows_of
 from mdpstudio.model.document import Ref
 from mdpstudio.model.grid import Grid
 from mdpstudio.model.validation import check
+from mdpstudio.ui.camera import Camera
 from tests.ui.user import LEFT, PLAIN
 
 
@@ -142,6 +143,12 @@ def test_selection_and_pointing_are_shared(user, table):
     user.window.table.take_focus()
     user.press("Ctrl+C")
     assert QGuiApplication.clipboard().text() == "B\tstop\tEnd\t1\t-2\t\t"
+
+
+def test_a_clicked_row_brings_its_state_into_view(user, table):
+    user.canvas.look(Camera(1, 5000 + 5000j))
+    click(table, 2, 0)
+    assert user.canvas.view.holds(user.state("B").position)
 
 
 def test_the_rows_of_a_grid_can_be_copied_but_not_edited(user, table):

@@ -114,6 +114,8 @@ class ArrowView(ArrowRows):
             super().mousePressEvent(event)
             if point.x() < _GUTTER:
                 self.go((row, 0), (self.anchor[0] if held & SHIFT else row, len(TITLES)))
+            if len(self._workspace.selection) == 1 and self.line(row):
+                self._workspace.revealed.emit(min(self._workspace.selection))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
