@@ -1,5 +1,7 @@
 import os
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -13,6 +15,16 @@ os.environ.update(LANGUAGE="en", MDPSTUDIO_HOME=_EMPTY_HOME.name)
 
 def pytest_unconfigure():
     _EMPTY_HOME.cleanup()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def lazy_imports_made():
+    """Or one that was first used while a test had patched its source would keep the patch."""
+    for found in walk_packages(import_module("mdpstudio").__path__, "mdpstudio."):
+        if found.name != "mdpstudio.__main__":
+            module = import_module(found.name)
+            for name in list(vars(module)):
+                getattr(module, name)
 
 
 @pytest.fixture(autouse=True)
