@@ -1,5 +1,6 @@
 """The mean of returns as they come in, with its 95% confidence interval (Student's t)."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,14 @@ def running_mean(returns: Floats, before: Sums | None = None) -> RunningMean:
     )
     mean, freedom = totals / n, np.maximum(n - 1, 1)
     variance = np.maximum(all_squares - n * mean**2, 0) / freedom
-    capped = np.minimum(freedom, _MOST_FREEDOM)
-    student = stdtrit(np.arange(capped[0], capped[-1] + 1), 0.975)[capped - capped[0]]
+    student = _student(1 << min(int(n[-1]), _MOST_FREEDOM).bit_length())[
+        np.minimum(freedom, _MOST_FREEDOM) - 1
+    ]
     margin = np.where(n > 1, student * np.sqrt(variance / n), np.inf)
     return RunningMean(mean + origin, margin, Sums(int(n[-1]), origin, totals[-1], all_squares[-1]))
+
+
+@cache
+def _student(most: int) -> Floats:
+    """The 97.5% point for each degree of freedom."""
+    return stdtrit(np.arange(1.0, most + 1), 0.975)

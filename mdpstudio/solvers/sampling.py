@@ -76,7 +76,7 @@ class Sampler:
             total += len(alive)
             if steps_before + total > MOST_STEPS:
                 text = _("That is more than {n} steps in all. Ask for fewer or shorter episodes.")
-                raise InputError(text.format(n=MOST_STEPS))
+                raise InputError(text.format(n=f"{MOST_STEPS:,}"))
             low, high = first[state[alive]], first[state[alive] + 1]
             point = edges[low] + draws(step + 1, alive) * (edges[high] - edges[low])
             arrows = open_arrows[(edges.searchsorted(point, "right") - 1).clip(low, high - 1)]

@@ -12,6 +12,8 @@ from mdpstudio.solvers.running_mean import Sums, running_mean
 lazy from mdpstudio.solvers.sampling import Sampler
 
 KEPT = 2000  # The latest episodes, which are held whole.
+# Short ones are held in greater numbers, so that a usual run follows the discount at once.
+_MOST_KEPT, _STEPS_KEPT = 10_000, 400_000
 PAGE, _OVERLAP = 1000, 200  # Earlier ones are drawn again, a page at a time.
 _STEPS_AT_ONCE, _EPISODES_AT_ONCE = 1_000_000, 50_000
 _OPENING_STEPS = 20_000
@@ -42,16 +44,17 @@ class _Past(NamedTuple):
 
 
 class Tally:
-    """The first `size` episodes. Its figures are for any count of them from `least` up."""
+    """The first `size` episodes. Its figures are for any count from `size - KEPT` up."""
 
     def __init__(self, sampler: Sampler, size: int, like: Tally | None = None) -> None:
         """`like` saves work. It must have the same episodes, though its discount may differ."""
         self.sampler, self.model, self.size = sampler, sampler.followed.model, size
-        self.least = max(size - KEPT, 0)
+        self.least = max(size - (like._room() if like else KEPT), 0)
         self._passages: Passages = like._passages if like else Passages(sampler)
         self._past: _Past = _Past(self._passages.none())
-        if like and like.least <= self.least and like.model.discount == self.model.discount:
-            self._past = like._past
+        is_alike = like and like.model.discount == self.model.discount
+        if like and is_alike and like.least <= max(size - KEPT, 0):
+            self._past, self.least = like._past, max(self.least, like.least)
         while (done := self._past.episodes) < self.least:
             many = _STEPS_AT_ONCE * done // (self._past.steps + 1)
             last = min(done + min(max(many, PAGE), _EPISODES_AT_ONCE), self.least)
@@ -89,6 +92,11 @@ class Tally:
     def ways(self, count: int) -> tuple[Ints, Ints]:
         """To how many states each one led in the first steps, and from how many it was reached."""
         return self._passages.ways(self._opening(self.recent.arrows[: self._steps(count)]))
+
+    def _room(self) -> int:
+        """For how many episodes like these."""
+        fitting = _STEPS_KEPT * len(self.recent) // (len(self.recent.arrows) + 1)
+        return max(KEPT, min(fitting, _MOST_KEPT))
 
     def _next(self, stop: int, like: Tally | None) -> Episodes:
         """The episodes that follow the past. Those that `like` holds are not drawn again."""

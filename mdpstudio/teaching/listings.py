@@ -78,7 +78,7 @@ def episodes_listing(
         return return_of(model, sampled[number], exact) if exact else sampled.total(number)
 
     columns = [
-        Column("", lambda number: str(number + 1), 14 + 8 * len(str(count)), "quiet", True),
+        Column("n", lambda number: str(number + 1), 14 + 8 * len(str(count)), "quiet", True),
         Column(_("Episode"), path, 100),
     ]
     if model.reward.any():

@@ -82,10 +82,10 @@ def written_path(model: Model, episode: Episode, most_steps: int) -> Line:
             ]
         row, times = int(model.row_of[arrow]), len(list(repeats))
         step = [Span(" → "), Span(model.states[model.target[arrow]], Role.NAME)]
+        if times > 1:
+            step.insert(0, Span(f" ×{times}"))
         if model.actions[row]:
             step = [Span(" ("), Span(model.actions[row], Role.NAME), Span(")"), *step]
-        if times > 1:
-            step.append(Span(f" ×{times}"))
         line += standing_for(step, Part(row, arrow))
     return line
 

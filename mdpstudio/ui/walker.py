@@ -173,13 +173,16 @@ class Walker(Playback):
             return _("Nothing pays a reward, so every return is 0.")
         if self.sample and self.finished:
             return mean_return(self.sample.tally, self.finished)
+        if self.busy:
+            return _("Sampling…")
         return _("Sample some episodes, and their mean return is plotted here.")
 
-    def sequels(self) -> Sequels | None:
+    def sequels(self) -> Sequels | str:
         if not (self.sample and self.finished):
-            return None
+            return _("Sampling…") if self.busy else _("Run some episodes, then select a state.")
         state = None if self.chosen is None else self.sample.atlas.index[self.chosen]
-        return sequels(self.sample.tally, self.finished, state)
+        found = sequels(self.sample.tally, self.finished, state)
+        return found or _("No step leaves a terminal state. Select another.")
 
     def captured(self, scene: Scene) -> Scene:
         episode, path = self.typed.episode, [self.text] * bool(self.text)
@@ -258,11 +261,9 @@ class Walker(Playback):
         size = self.place.size
         self.sample = self._supply.sample(Order(self.seed, self.limit, size))
         if self._supply.failure:
-            self.failure, self.playing, self._waiting = self._supply.failure, False, []
-            if self._last_place and self._last_place.size < size:  # Too many were asked for.
-                self.place = self._last_place
-                self._fetch()
-        elif self.sample:
+            self._fall_back()
+            return
+        if self.sample:
             self._near = self._supply.walked(self.sample.tally, self._focus)
             self.typed = (
                 read_episode(self.sample.atlas.model, self.text) if self.text else self.typed
@@ -273,6 +274,21 @@ class Walker(Playback):
             self._last_place = self.place
         runs_out = self.playing and 4 * (size - self.finished) < _grown(size) - size
         self._supply.expect(Order(self.seed, self.limit, _grown(size)) if runs_out else None)
+
+    def _fall_back(self) -> None:
+        """Where more episodes are too many: sample less far ahead, or else stay with the last."""
+        place, last = self.place, self._last_place
+        needed, has_grown = (
+            max(place.finished, (place.number or 0) + 1),
+            last and last.size < place.size,
+        )
+        if has_grown and needed < place.size:
+            self.place = place._replace(size=(needed + place.size) // 2)
+        else:
+            self.failure, self.playing, self._waiting = self._supply.failure, False, []
+            self.place = last if last and has_grown else place
+        if has_grown:
+            self._fetch()
 
     def _listing(self, around: Callable[[Tally, int], Episodes | None]) -> Listing | None:
         number, count = self.place.number, self.finished

@@ -12,6 +12,7 @@ from scipy import stats
 
 from mdpstudio import InputError, from_arrays, simulate
 from mdpstudio.solvers import sampling
+from mdpstudio.solvers import tally as tally_module
 from mdpstudio.solvers.episodes import start_distribution
 from mdpstudio.solvers.passages import START
 from mdpstudio.solvers.sampling import Sampler
@@ -20,6 +21,11 @@ from mdpstudio.solvers.tally import Tally
 from tests.stories import model, process, random_story, textbook_story
 
 STUDENT = textbook_story("student-mdp.csv", 1)
+
+
+@pytest.fixture(autouse=True)
+def soon_forgotten(monkeypatch):
+    monkeypatch.setattr(tally_module, "_MOST_KEPT", 2400)
 
 
 def sampler(own, seed=3, limit=12):
@@ -107,7 +113,7 @@ def test_the_five_likeliest_targets_are_named():
 def test_forgotten_steps_count_towards_the_limit(monkeypatch):
     monkeypatch.setattr(sampling, "MOST_STEPS", 5000 * 12)
     endless = model("A _ A 1 1")
-    with pytest.raises(InputError, match="more than 60000 steps"):
+    with pytest.raises(InputError, match="more than 60,000 steps"):
         Tally(sampler(endless), 5001, grown(endless, [3000, 5000]))
 
 
@@ -116,7 +122,7 @@ def test_twenty_times_the_episodes_take_no_more_room(own):
     def held(size):
         tracemalloc.start()
         try:
-            return grown(own, [size]), tracemalloc.get_traced_memory()[0]
+            return grown(own, [64, size]), tracemalloc.get_traced_memory()[0]
         finally:
             tracemalloc.stop()
 

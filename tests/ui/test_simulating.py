@@ -124,7 +124,7 @@ def test_asking_for_too_many_steps_keeps_the_episodes_so_far(user, tmp_path, mon
     user.tab(user.window.simulator)
     user.fill("Step limit", "10\n")
     user.press("Shift+Right", "Shift+Right", "End")
-    assert "more than 1000 steps" in user.words()
+    assert "more than 1,000 steps" in user.words()
     assert user.window.simulator.table.count == 2
 
 
@@ -153,6 +153,7 @@ def run_thousands(user, thousands):
 
 @pytest.mark.parametrize("small", [0, 60], ids=["from a worker", "at once"])
 def test_a_forgotten_episode_is_listed_and_walked_again(mrp, monkeypatch, small):
+    monkeypatch.setattr(tally_module, "_MOST_KEPT", 0)
     monkeypatch.setattr(workspace_module, "_SMALL_STATES", small)
     whole, table = run_thousands(mrp, 5), mrp.window.simulator.table
     table.verticalScrollBar().setValue(998)
@@ -170,7 +171,13 @@ def test_a_forgotten_episode_is_listed_and_walked_again(mrp, monkeypatch, small)
 
 
 def test_going_back_past_the_kept_episodes_counts_them_again(mrp, monkeypatch):
-    for name, size in {"KEPT": 80, "PAGE": 40, "BATCH": 40, "_OVERLAP": 8}.items():
+    for name, size in {
+        "KEPT": 80,
+        "_MOST_KEPT": 80,
+        "PAGE": 40,
+        "BATCH": 40,
+        "_OVERLAP": 8,
+    }.items():
         for module in (walker_module, tally_module):
             monkeypatch.setattr(module, name, size, raising=False)
     returns = mdpstudio.simulate(mdpstudio.Process(mrp.document), episodes=160).returns
@@ -179,7 +186,8 @@ def test_going_back_past_the_kept_episodes_counts_them_again(mrp, monkeypatch):
     assert f"Mean of 40: −{-returns[:40].mean():.3f}" in mrp.words()
 
 
-def test_the_exported_table_has_every_episode(mrp, tmp_path):
+def test_the_exported_table_has_every_episode(mrp, tmp_path, monkeypatch):
+    monkeypatch.setattr(tally_module, "_MOST_KEPT", 0)
     whole = run_thousands(mrp, 4)
     with mrp.answering(tmp_path / "all.csv"):
         mrp.menu("File", "Export", "Export the Table of Values…")
@@ -205,3 +213,44 @@ def test_playing_never_blanks_the_drawing_to_sample_more(mrp, monkeypatch):
     walker.changed.connect(lambda: blanks.append(walker.sample is None))
     mrp.wait_until(lambda: walker.finished > 66)
     assert blanks and not any(blanks)
+
+
+def test_every_episode_under_the_limit_on_steps_can_be_reached(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_STEPS", 10_700)
+    user.open_story(tmp_path, "A _ B 1 1; B _ A 1 1", "0.5")
+    user.tab(user.window.simulator)
+    user.fill("Step limit", "10\n")
+    user.press("End", *["Shift+Right"] * 70)
+    user.wait_until(lambda: "Mean of 1070" in user.words())
+    assert "steps in all" not in user.words()
+    user.press("Shift+Right")
+    user.wait_until(lambda: "more than 10,700 steps" in user.words())
+    user.fill("Step limit", "11\n")
+    user.wait_until(lambda: "press Reset" in user.words())
+    assert user.words().count("steps in all") == 1
+
+
+def test_a_repeated_step_is_counted_beside_its_own_action(user):
+    user.open("example:student-mdp")
+    user.tab(user.window.simulator)
+    user.fill("Episode", "Facebook Facebook Facebook C1\n")
+    user.wait_until(lambda: "Facebook (Facebook) ×2 → Facebook (Quit) → Class 1" in user.working())
+
+
+def test_the_markov_bars_are_exported_with_their_large_counts(user, tmp_path):
+    user.open_story(tmp_path, "A _ A 1 1", "0.5")
+    user.tab(user.window.simulator)
+    user.press("End", "End")
+    user.wait_until(lambda: "Mean of 2000" in user.words())
+    user.push("Markov property")
+    with user.answering(tmp_path / "bars.svg"):
+        user.menu("File", "Export", "Export the Plot…")
+    drawn = (tmp_path / "bars.svg").read_text("utf-8")
+    assert ">2000<" in drawn and ">2M<" in drawn  # 2000 × 999 steps came after A.
+
+
+def test_the_markov_view_says_that_nothing_follows_a_terminal_state(mrp):
+    mrp.press("End")
+    mrp.push("Markov property")
+    mrp.click(mrp.centre("Sleep"))
+    mrp.wait_until(lambda: "terminal state" in mrp.window.simulator.markov.sequels)

@@ -16,7 +16,10 @@ from mdpstudio.formats.contents import listed
 from mdpstudio.formats.registry import NATIVE, WRITTEN, prepared, spare_sources, write_files
 from mdpstudio.i18n import _
 from mdpstudio.teaching import narration
+from mdpstudio.teaching.charts import Chart
+from mdpstudio.teaching.sequels import Sequels
 from mdpstudio.ui import dialogs
+from mdpstudio.ui.panels.markov import MarkovView
 from mdpstudio.ui.panels.plot import Plot
 from mdpstudio.ui.picture import Picture, picture_of
 from mdpstudio.ui.worker import Worker
@@ -141,7 +144,9 @@ class Exporter(QObject):
     def plot(self) -> None:
         window = self._window
         plots = [each for each in window.side.findChildren(Plot) if each.isVisible()]
-        chart = plots[0].chart() if plots else ""
+        chart: Chart | Sequels | str = plots[0].chart() if plots else ""
+        if any(each.isVisible() for each in window.side.findChildren(MarkovView)):
+            chart = window.walker.sequels()
         if isinstance(chart, str):
             raise InputError(_("There is no plot in the side panel. Solve, and choose one there."))
         setting = narration.setting(window.playback.coming)

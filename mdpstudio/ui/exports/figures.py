@@ -15,6 +15,7 @@ from mdpstudio.formats.disk import write_atomically
 from mdpstudio.i18n import _
 from mdpstudio.teaching import narration
 from mdpstudio.teaching.charts import Chart
+from mdpstudio.teaching.sequels import Sequels
 from mdpstudio.ui.exports.pages import Page
 from mdpstudio.ui.palette import STATE_COLOURS, group_colour
 from mdpstudio.ui.panels.plot import paint_chart
@@ -23,6 +24,7 @@ from mdpstudio.ui.picture import MARGIN, Picture
 from mdpstudio.ui.theme import LIGHT, Theme
 lazy from mdpstudio.handouts.tikz import tikz
 lazy from mdpstudio.handouts.tikz_styles import Palette
+lazy from mdpstudio.ui.talk.exhibits import paint_exhibit
 
 _NARROWEST_CAPTION = 460
 _CAPTION_SIZE = 16
@@ -60,13 +62,17 @@ def figure_page(picture: Picture, theme: Theme = LIGHT, has_caption: bool = True
     return Page(QSizeF(width, height), paint, picture.diagram.document.title)
 
 
-def chart_page(chart: Chart | str, title: str, setting: str = "") -> Page:
+def chart_page(chart: Chart | Sequels | str, title: str, setting: str = "") -> Page:
     def paint(painter: QPainter, size: QSizeF) -> None:
         painter.fillRect(QRectF(QPointF(), size), LIGHT.paper)
         painter.scale(*[size.width() / _CHART.width()] * 2)
         painter.translate(12, 10)
         pen, width, height = Pen(painter, LIGHT), _CHART.width() - 24, _CHART.height() - 20
-        paint_chart(pen, chart, width, height - 20 * bool(setting))
+        room = QRectF(0, 0, width, height - 20 * bool(setting))
+        if isinstance(chart, Sequels):
+            paint_exhibit(pen, chart, room, 16)
+        else:
+            paint_chart(pen, chart, width, room.height())
         pen.fitted(setting, complex(width / 2, height - 6), width, 12, LIGHT.quiet, 400)
 
     return Page(_CHART, paint, title)

@@ -21,7 +21,7 @@ class MarkovView(QWidget):
     def __init__(self, walker: Walker, theme: Theme) -> None:
         super().__init__()
         self._walker, self._theme = walker, theme
-        self.sequels: Sequels | None = None
+        self.sequels: Sequels | str = ""
         self.setAccessibleName(_("Markov property"))
         self.setMinimumHeight(120)
         self._soon = QTimer(self, singleShot=True, interval=100)
@@ -54,11 +54,11 @@ class MarkovView(QWidget):
         self.update()
 
 
-def height_of(found: Sequels | None) -> int:
-    return _LINE * (2 + len(found.bars if found else ()))
+def height_of(found: Sequels | str) -> int:
+    return _LINE * (2 + len(() if isinstance(found, str) else found.bars))
 
 
-def paint_sequels(painter: QPainter, found: Sequels | None, width: float, theme: Theme) -> None:
+def paint_sequels(painter: QPainter, found: Sequels | str, width: float, theme: Theme) -> None:
     painter.setFont(sans(12))
 
     def write(text: str, box: QRectF, colour: str, side: _Align = _Align.AlignLeft) -> None:
@@ -67,8 +67,8 @@ def paint_sequels(painter: QPainter, found: Sequels | None, width: float, theme:
         painter.drawText(box, side | _Align.AlignVCenter, text)
 
     top = QRectF(0, 0, width, _LINE)
-    if found is None:
-        write(_("Run some episodes, then select a state."), top, theme.quiet)
+    if isinstance(found, str):
+        write(found, top, theme.quiet)
         return
     write(_("Next after {state}, by the state before").format(state=found.state), top, theme.ink)
     room = width - _NAMES - _COUNTS
@@ -76,12 +76,21 @@ def paint_sequels(painter: QPainter, found: Sequels | None, width: float, theme:
         y, x = line * _LINE, float(_NAMES)
         write(bar.title, QRectF(0, y, _NAMES - 4, _LINE), theme.quiet if bar.steps else theme.ink)
         count = QRectF(width - _COUNTS, y, _COUNTS, _LINE)
-        write(f"{bar.steps or ''}", count, theme.quiet, _Align.AlignRight)
+        write(_brief(bar.steps), count, theme.quiet, _Align.AlignRight)
         for share, colour in zip(bar.shares, theme.series, strict=False):
             box, x = QRectF(x, y + 2, share * room, _LINE - 4), x + share * room
             painter.fillRect(box.adjusted(0, 0, -min(1, box.width()), 0), QColor(colour))
             if box.width() > 28:
                 write(f"{share:.2f}", box, theme.paper, _Align.AlignHCenter)
-    each = (width - _NAMES) / len(found.targets)
+    each = min(width / len(found.targets), 110)
     for place, (name, colour) in enumerate(zip(found.targets, theme.series, strict=False)):
-        write(name, QRectF(_NAMES + place * each, _LINE, each - 2, _LINE), colour)
+        x = place * each
+        painter.fillRect(QRectF(x, 1.5 * _LINE - 4, 8, 8), QColor(colour))
+        write(name, QRectF(x + 11, _LINE, each - 13, _LINE), colour)
+
+
+def _brief(count: int) -> str:
+    """One that was cut short to fit would read as a smaller number."""
+    if count < 100_000:
+        return f"{count or ''}"
+    return f"{count / 1e3:.0f}k" if count < 999_500 else f"{count / 1e6:.3g}M"

@@ -1,5 +1,6 @@
 """The Simulate panel: episodes, their returns, and what they say about the model."""
 
+import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
@@ -121,7 +122,8 @@ class SimulatePanel(Scroller):
             self.episode.setText(walker.text)
         for field in self._numbers:
             field.refresh_unless_typing()
-        self.status.setText(walker.status)
+        is_stuck = walker.failure and walker.status == walker.failure
+        self.status.setText(_("Change a setting, or press Reset") if is_stuck else walker.status)
         self.fault.say(walker.failure or walker.typed.fault)
         remarks = sample.tally.sampler.remarks(sample.tally.cut(count)) if sample else []
         self.remarks.say("\n".join(remarks))
@@ -130,7 +132,8 @@ class SimulatePanel(Scroller):
         if sample and count and sample.atlas.model.reward.any():
             mean, margin = (float(x[-1]) for x in sample.tally.curve(count)[1:])
             text = _("Mean of {n}: {mean} ± {margin}") if count > 1 else _("One return: {mean}")
+            places = 1 - math.floor(math.log10(margin)) if 1e-6 < margin < 0.01 else 3
             self.summary.setText(
-                text.format(n=count, mean=rounded(mean, 3), margin=rounded(margin))
+                text.format(n=count, mean=rounded(mean, places), margin=rounded(margin, places))
             )
         self.plot.draw_soon(at_once=not (sample and count))

@@ -167,7 +167,7 @@ class Views(QObject):
         if panel == "mean-return":
             return desk.walker.chart()
         if panel == "markov":
-            return desk.walker.sequels() or _("Run some episodes, then select a state.")
+            return desk.walker.sequels()
         if panel == "discount":
             return self._against(desk.ticks)
         if panel != "parameter":
