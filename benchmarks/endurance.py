@@ -17,12 +17,11 @@ from mdpstudio.ui.window import Window
 BEATS = round(3600 / SPEEDS[-1].seconds)
 RUNS: dict[str, tuple[str, Tab]] = {
     "Value iteration": ("grid-4x3", "solve"),
-    "Episodes": ("student-mdp", "simulate"),
+    "Episodes": ("student-mrp", "simulate"),
     "Learning": ("student-mdp", "learn"),
     "Distribution": ("weather", "analyse"),
     "Uniformisation": ("machine-repair", "solve"),
     "A path in time": ("machine-repair", "simulate"),
-    "Beliefs": ("tiger", "simulate"),
 }
 _MINUTES = 5, 20, 40, 60
 _PAINTED = 100  # One beat in so many, or the measurement would itself take an hour.

@@ -170,7 +170,7 @@ def mean_return(tally: Tally, count: int) -> Chart:
     ]
     if np.isfinite(value):
         ends = np.array([1.0, max(count, 5)])
-        series.append(Series(f"v = {rounded(value)}", ends, np.full(2, value), True, False))
+        series.append(Series(f"v = {rounded(value, 3)}", ends, np.full(2, value), True, False))
     return Chart(series, count_scale(count), scale)
 
 
