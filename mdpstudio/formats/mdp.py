@@ -31,7 +31,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.document import Action, Arrow, Document, Note, State
 from mdpstudio.model.grid import MOVES, Grid
 from mdpstudio.model.limits import MOST_POLICIES
-from mdpstudio.model.literals import MAY_VANISH
+from mdpstudio.model.literals import may_vanish
 from mdpstudio.model.names import action_name, clean_text, note_text, policy_name, state_name
 from mdpstudio.model.parameters import Parameter, parameter_name
 from mdpstudio.model.slots import Slots
@@ -242,7 +242,7 @@ def _without_underflow(text: str) -> str:
         return f'"{token[0]}"' if vanishes else token[0]
 
     tokens = r'"(?:[^"\\]|\\.)*+"|(-?[0-9.]+)(?:[eE][+-]?[0-9]+)?'
-    return re.sub(tokens, quoted, text) if MAY_VANISH.search(text) else text
+    return re.sub(tokens, quoted, text) if may_vanish(text) else text
 
 
 def _decoded(text: str) -> MdpFile:

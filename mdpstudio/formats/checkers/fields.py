@@ -17,7 +17,7 @@ from mdpstudio.i18n import _
 from mdpstudio.model.columns import Column
 from mdpstudio.model.expressions import evaluate
 from mdpstudio.model.limits import LARGEST_EXPONENT, MOST_STATES
-from mdpstudio.model.literals import MAY_VANISH, NUMBER
+from mdpstudio.model.literals import NUMBER, may_vanish
 
 BATCH = 500  # Lines that are converted together.
 
@@ -39,7 +39,7 @@ class Values:
 
     def extend(self, texts: Sequence[str], lines: Sequence[int]) -> None:
         plain = None if self._is_exact else _in_bulk(texts, _FLOATS)
-        if plain and 0 in plain and MAY_VANISH.search(",".join(texts)):
+        if plain and 0 in plain and may_vanish(",".join(texts)):
             plain = None
         numbers = _one_by_one(texts, lines, _value) if plain is None else plain
         if self._is_exact:
