@@ -82,11 +82,12 @@ def paint_sequels(painter: QPainter, found: Sequels | str, width: float, theme: 
             painter.fillRect(box.adjusted(0, 0, -min(1, box.width()), 0), QColor(colour))
             if box.width() > 28:
                 write(f"{share:.2f}", box, theme.paper, _Align.AlignHCenter)
-    each = min(width / len(found.targets), 110)
-    for place, (name, colour) in enumerate(zip(found.targets, theme.series, strict=False)):
-        x = place * each
+    wanted = [min(painter.fontMetrics().horizontalAdvance(n), 90) + 24 for n in found.targets]
+    x, squeeze = 0.0, min(width / sum(wanted), 1)
+    for name, own, colour in zip(found.targets, wanted, theme.series, strict=False):
         painter.fillRect(QRectF(x, 1.5 * _LINE - 4, 8, 8), QColor(colour))
-        write(name, QRectF(x + 11, _LINE, each - 13, _LINE), colour)
+        write(name, QRectF(x + 11, _LINE, own * squeeze - 13, _LINE), colour)
+        x += own * squeeze
 
 
 def _brief(count: int) -> str:
